@@ -2,10 +2,10 @@ package ladder
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"whrecon/internal/exec"
+	"whrecon/internal/planner"
 	"whrecon/internal/recon"
 	"whrecon/internal/spool"
 )
@@ -18,14 +18,14 @@ type twinOwners map[uint64][]*recon.Sighting
 
 // findTwins ties to the events the receiver's rows that repeat them, by a drill's rule.
 func (k look) findTwins(ctx context.Context) error {
-	owners := k.twinOwners()
+	owners, keys := k.twinOwners()
 	if len(owners) == 0 {
 		return nil
 	}
 	// A placeholder for a click ID can make most of the table look alike.
 	alike := spool.NewSorter()
 	defer alike.Close()
-	err := k.call(k.Plan.AlikeNow(k.view, slices.Collect(maps.Keys(owners)))).Lookalikes(ctx, func(l exec.Lookalike) error {
+	err := k.call(k.Plan.AlikeNow(k.view, keys)).Lookalikes(ctx, func(l exec.Lookalike) error {
 		if s := k.byID[l.ID]; s != nil && len(s.Sent) > 0 {
 			return nil
 		}
@@ -50,18 +50,22 @@ func (k look) findTwins(ctx context.Context) error {
 }
 
 // twinOwners leaves out the versions that a stale event already had: their replays say nothing of the newer ones.
-func (k look) twinOwners() twinOwners {
-	owners := twinOwners{}
+func (k look) twinOwners() (twinOwners, planner.TwinKeys) {
+	owners, keys := twinOwners{}, planner.TwinKeys{}
 	for _, s := range k.byID {
 		for _, row := range s.Sent {
+			if s.Stale && !k.Plan.Rules.Newer(row.Version, s.Had) {
+				continue
+			}
+			keys.Add(row.TwinKeys)
 			for _, key := range row.TwinKeys {
-				if key != 0 && (!s.Stale || k.Plan.Rules.Newer(row.Version, s.Had)) {
+				if key != 0 {
 					owners[key] = append(owners[key], s)
 				}
 			}
 		}
 	}
-	return owners
+	return owners, keys
 }
 
 func (k look) tieTwins(ctx context.Context, alike []exec.Lookalike, owners twinOwners) error {

@@ -2,11 +2,11 @@ package ladder
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
 	"whrecon/internal/exec"
+	"whrecon/internal/planner"
 	"whrecon/internal/recon"
 	"whrecon/internal/spool"
 )
@@ -87,28 +87,12 @@ func (a *attempt) addOutsideExtras(ctx context.Context) error {
 	// Keyed by the ID's key; an empty value says that the sender has the ID.
 	alike := spool.NewSorter()
 	defer alike.Close()
-	err := a.inBatches(func(add func(uint64) error) error {
-		return a.lost.Each(func(_, value []byte) error {
-			keys := decodeTwinKeys(value)
-			return errors.Join(add(keys[recon.ByPayload]), add(keys[recon.ByClick]))
-		})
-	}, func(keys []uint64) error {
-		hides, err := a.hidesRows(ctx)
-		if err != nil {
-			return err
-		}
-		call := a.trail.call(a.plan.Lookalikes(&a.view, keys, hides))
-		defer a.trail.record(outcome{}, call)
-		return call.Lookalikes(ctx, func(l exec.Lookalike) error {
-			return alike.Add(spool.Encoder{}.Number(l.Key), twinKeys(l.TwinKeys).encode().Text(l.ID))
-		})
-	})
-	if err != nil {
+	if err := a.findLookalikes(ctx, alike); err != nil {
 		return err
 	}
 	sent := spool.NewSorter()
 	defer sent.Close()
-	err = a.inBatches(func(add func(uint64) error) error {
+	err := a.inBatches(func(add func(uint64) error) error {
 		return alike.Each(func(key, _ []byte) error { return add(spool.Decode(key).Number()) })
 	}, func(keys []uint64) error { return a.markSent(ctx, keys, sent) })
 	if err != nil {
@@ -130,6 +114,37 @@ func (a *attempt) addOutsideExtras(ctx context.Context) error {
 		keys := twinKeys{d.Number(), d.Number()}
 		return a.extras.Add(append(slices.Clone(outside), d.Text()...), keys.encode())
 	})
+}
+
+// findLookalikes adds the receiver's rows outside the view that have a lost event's twin key.
+func (a *attempt) findLookalikes(ctx context.Context, alike *spool.Sorter) error {
+	var keys planner.TwinKeys
+	search := func() error {
+		hides, err := a.hidesRows(ctx)
+		if err != nil {
+			return err
+		}
+		for level := range keys {
+			slices.Sort(keys[level])
+			keys[level] = slices.Compact(keys[level])
+		}
+		call := a.trail.call(a.plan.Lookalikes(&a.view, keys, hides))
+		defer a.trail.record(outcome{}, call)
+		keys = planner.TwinKeys{}
+		return call.Lookalikes(ctx, func(l exec.Lookalike) error {
+			return alike.Add(spool.Encoder{}.Number(l.Key), twinKeys(l.TwinKeys).encode().Text(l.ID))
+		})
+	}
+	err := a.lost.Each(func(_, value []byte) error {
+		if keys.Add(decodeTwinKeys(value)); keys.Len() < a.batchSize() {
+			return nil
+		}
+		return search()
+	})
+	if err != nil || keys.Len() == 0 {
+		return err
+	}
+	return search()
 }
 
 // hidesRows reports whether the receiver's window may now hold rows that its totals do not.

@@ -61,10 +61,10 @@ func (p *Plan) rowsNow(side recon.Side, view *recon.View, textKeys []uint64, mor
 // drill it includes those with no ID, which the receiver may well have paid for.
 //
 // Columns: those of Lookalikes, with an empty ID where there is none.
-func (p *Plan) AlikeNow(view *recon.View, twinKeys []uint64) Query {
+func (p *Plan) AlikeNow(view *recon.View, keys TwinKeys) Query {
 	const side = recon.Receiver
 	b := p.begin(recon.TaskTwins, side)
-	alike := b.hasTwinKey(twinKeys)
+	alike := b.hasTwinKey(keys)
 	return b.done(b.read(side, reading{
 		columns: []string{colKey, fmt.Sprintf("if(%s, %s, '')", colKeyed, colID), colTwin[recon.ByPayload], colTwin[recon.ByClick]},
 		where:   []string{b.around(side, view.Near()), alike},

@@ -134,9 +134,13 @@ func (b *builder) hour(side recon.Side, grid recon.Grid) string {
 }
 
 func (b *builder) hourOf(occurred string, side recon.Side, grid recon.Grid) string {
+	return call("toInt32", b.wideHour(occurred, side, grid))
+}
+
+func (b *builder) wideHour(occurred string, side recon.Side, grid recon.Grid) string {
 	unit := b.plan.side(side).layout.Occurred
 	// The server divides by multiplying only when both numbers are signed.
-	return fmt.Sprintf("toInt32(intDiv(%s - %s, toInt64(%d)))", occurred, b.ticks(grid.Origin, unit), time.Hour/unit)
+	return fmt.Sprintf("intDiv(%s - %s, toInt64(%d))", occurred, b.ticks(grid.Origin, unit), time.Hour/unit)
 }
 
 func (b *builder) ticks(t time.Time, unit time.Duration) string {

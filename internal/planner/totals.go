@@ -62,6 +62,9 @@ func (s *projection) delay() (sql string, perSecond int64) {
 	return refine(colRecorded, s.layout.Recorded) + " - " + refine(colOccurred, s.layout.Occurred), int64(time.Second / unit)
 }
 
+// golden, 2⁶⁴ over the golden ratio, keeps neighbouring versions far apart in one multiplication.
+const golden = "11400714819323198485"
+
 // Totals answers rungs 1 and 2 in one pass: the window is the sum of its hours.
 //
 // Columns: hour, event type, version, currency and its key, rows, fingerprint,
@@ -70,7 +73,7 @@ func (p *Plan) Totals(side recon.Side, scope Scope, breakdowns recon.Roles) Quer
 	b, s := p.begin(recon.TaskTotals, side), p.side(side)
 	eventType, version, currency := "''", "toUInt64(0)", "''"
 	// One number makes a key that is a fifth faster to group by than the four values.
-	mixed := []string{call("toUInt64", b.hour(side, scope.View.Grid))}
+	mixed := []string{b.wideHour(colOccurred, side, scope.View.Grid)}
 	if breakdowns.Has(recon.EventType) {
 		eventType, mixed = call("any", textOf(recon.EventType)), append(mixed, hashOf(recon.EventType))
 	}
@@ -80,7 +83,7 @@ func (p *Plan) Totals(side recon.Side, scope Scope, breakdowns recon.Roles) Quer
 		currencyKey = call("cityHash64", currency)
 	}
 	if breakdowns.Has(recon.StatusVersion) {
-		version, mixed = call("any", colVersion), append(mixed, call("intHash64", colVersion))
+		version, mixed = call("any", colVersion), append(mixed, colVersion+" * "+golden)
 	}
 	r := reading{where: b.scope(side, scope), groupBy: []string{strings.Join(mixed, " + ")}, limit: MaxTotalsGroups + 1}
 	first := call("min", colOccurred)

@@ -16,6 +16,26 @@ var colTwin = [recon.TwinLevels]string{aliasPrefix + "payload_twin", aliasPrefix
 // colMark hashes a twin key's own role alone. The twin key has the same upper half.
 var colMark = [recon.TwinLevels]string{aliasPrefix + "payload_mark", aliasPrefix + "click_mark"}
 
+// TwinKeys holds the keys to look for at each level. A query needs at least one.
+type TwinKeys [recon.TwinLevels][]uint64
+
+// Add takes a row's keys.
+func (k *TwinKeys) Add(row [recon.TwinLevels]uint64) {
+	for level, key := range row {
+		if key != 0 {
+			k[level] = append(k[level], key)
+		}
+	}
+}
+
+// Len counts the keys of all levels.
+func (k *TwinKeys) Len() int { return len(k[recon.ByPayload]) + len(k[recon.ByClick]) }
+
+// levels leaves out those with no keys, whose columns need not be read.
+func (k *TwinKeys) levels() []recon.TwinLevel {
+	return slices.DeleteFunc([]recon.TwinLevel{recon.ByPayload, recon.ByClick}, func(level recon.TwinLevel) bool { return len(k[level]) == 0 })
+}
+
 // projectTwins defines the keys that recognise an event under another ID. A
 // role serves here even when it is ignored.
 func (s *projection) projectTwins(p *Plan, hashed map[recon.Role]string) {
@@ -24,7 +44,11 @@ func (s *projection) projectTwins(p *Plan, hashed map[recon.Role]string) {
 			s.define(colTwin[level], "toUInt64(0)")
 			continue
 		}
-		s.define(colMark[level], call("cityHash64", hashed[role]))
+		mark := hashed[role]
+		if mark != hashOf(role) {
+			mark = call("cityHash64", mark)
+		}
+		s.define(colMark[level], mark)
 		var kind []string
 		for _, also := range p.Rules.Compared.Among(recon.EventType, recon.StatusVersion) {
 			kind = append(kind, hashed[also])
@@ -42,17 +66,17 @@ func (s *projection) projectTwins(p *Plan, hashed map[recon.Role]string) {
 // hides some of the window's rows, it need not look in the window.
 //
 // Columns: key, ID, the twin keys.
-func (p *Plan) Lookalikes(view *recon.View, twinKeys []uint64, hides bool) Query {
+func (p *Plan) Lookalikes(view *recon.View, keys TwinKeys, hides bool) Query {
 	const side = recon.Receiver
 	b := p.begin(recon.TaskTwins, side)
 	among := func(first, rows string) string {
 		return b.read(side, reading{
 			columns: []string{colKey, colID, colTwin[recon.ByPayload], colTwin[recon.ByClick]},
-			first:   first, where: []string{rows, b.hasTwinKey(twinKeys), colKeyed},
+			first:   first, where: []string{rows, b.hasTwinKey(keys), colKeyed},
 		})
 	}
 	far := view.Far(side)
-	outside := among(b.mayHaveTwinKey(side, twinKeys), anyOf([]string{
+	outside := among(b.mayHaveTwinKey(side, keys), anyOf([]string{
 		b.during(side, recon.Window{Start: far.Start, End: view.Grid.Start}, recon.Window{Start: view.Grid.End, End: far.End}),
 		b.timeless(side),
 	}))
@@ -69,32 +93,42 @@ const maxMarks = 100_000
 
 // mayHaveTwinKey rules most rows out by their click and payload alone, before
 // their type and version are read. It is empty where that would not help.
-func (b *builder) mayHaveTwinKey(side recon.Side, twinKeys []uint64) string {
+func (b *builder) mayHaveTwinKey(side recon.Side, keys TwinKeys) string {
 	s := b.plan.side(side)
-	if len(twinKeys) > maxMarks || !s.canPrewhere() || s.final != noFinal || !s.isColumn(recon.ClickID) || !s.isColumn(recon.PayloadHash) {
+	if keys.Len() > maxMarks || !s.canPrewhere() || s.final != noFinal || !s.isColumn(recon.ClickID) || !s.isColumn(recon.PayloadHash) {
 		return ""
 	}
-	halves := make([]uint64, len(twinKeys))
-	for i, key := range twinKeys {
-		halves[i] = key >> 32
-	}
-	table := b.table(Table{Keys: halves})
 	var alike []string
-	for level, role := range twinRoles {
-		if b.plan.Rules.Shared(role) {
-			alike = append(alike, upperHalf(colMark[level])+" IN "+table)
-		}
+	for _, level := range keys.levels() {
+		alike = append(alike, upperHalf(colMark[level])+" IN "+b.table(upperHalves(keys[level])))
 	}
 	return anyOf(alike)
 }
 
-func (b *builder) hasTwinKey(twinKeys []uint64) string {
-	table := b.table(Table{Keys: twinKeys})
-	var alike []string
-	for level, role := range twinRoles {
-		if b.plan.Rules.Shared(role) {
-			alike = append(alike, colTwin[level]+" IN "+table)
+// upperHalves lists the keys' upper halves in a set that is quick to miss. The
+// server's set takes up to 128 values, then four times as many at each step, and
+// a miss costs twice as much just below a step as just above it.
+func upperHalves(keys []uint64) Table {
+	halves := make([]uint64, len(keys))
+	for i, key := range keys {
+		halves[i] = key >> 32
+	}
+	slices.Sort(halves)
+	table := Table{Keys: slices.Compact(halves)}
+	// A larger set would gain nothing, for it leaves the CPU's cache.
+	for step := 128; step <= 32_768; step *= 4 {
+		for step/2 < len(table.Keys) && len(table.Keys) <= step {
+			table.Keys = append(table.Keys, 1<<32+uint64(table.Filler))
+			table.Filler++
 		}
+	}
+	return table
+}
+
+func (b *builder) hasTwinKey(keys TwinKeys) string {
+	var alike []string
+	for _, level := range keys.levels() {
+		alike = append(alike, colTwin[level]+" IN "+b.table(Table{Keys: keys[level]}))
 	}
 	return anyOf(alike)
 }
