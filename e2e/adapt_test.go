@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 )
 
@@ -98,4 +99,30 @@ func TestSegmentsWithHostileValues(t *testing.T) {
 		mentions(t, r.stdout.String(), `"segment_dropped"`)
 		equal(t, "IDs from the anti-join when pasted", w.count("SELECT count() FROM ("+rep.steps("anti_join")[0].SQL+")"), 100)
 	})
+}
+
+// The set of twin keys is padded at some sizes, and a level that no lost event has is left out.
+func TestTwinsAmongManyLostEvents(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct{ click, payload string }{
+		"by payload":             {"concat('c', toString(number), salt)", "toString(number)"},
+		"by click":               {"concat('c', toString(number))", "concat(toString(number), salt)"},
+		"with no clicks at all":  {"''", "toString(number)"},
+		"with no payload at all": {"concat('c', toString(number))", "''"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := newWarehouse(t)
+			// Of 400 events, every fourth arrives the next day under another ID.
+			for table, side := range map[string][2]string{"sent": {"0", "1"}, "received": {"86400", "number % 4 = 0"}} {
+				w.execf(`CREATE TABLE %s ENGINE = MergeTree ORDER BY occurred_at AS WITH '%[1]s' AS salt
+					SELECT concat(salt, toString(number)) AS event_id, toDateTime(%d + %s + number, 'UTC') AS occurred_at,
+						'sale' AS event_type, %s AS click_id, %s AS payload_hash
+					FROM numbers(400) WHERE %s`, table, day.Unix(), side[0], c.click, c.payload, side[1])
+			}
+			search := w.drill(drill{}).finds(findings{Missing: 300, Rekeyed: 100}).steps("twins")[0]
+			equal(t, "lookalikes when pasted", w.count("SELECT count() FROM ("+search.SQL+")"), 100)
+			equal(t, "filler in the pasted SQL", strings.Contains(search.SQL, "4294967296"), false)
+		})
+	}
 }

@@ -10,8 +10,8 @@ import (
 
 // TableInfo is a table's place and engine.
 type TableInfo struct {
-	Name                           planner.TableName
-	Engine, EngineFull, SortingKey string
+	Name                                       planner.TableName
+	Engine, EngineFull, SortingKey, PrimaryKey string
 }
 
 // Table looks a table up. It returns nil if there is none that the user can see.
@@ -21,7 +21,7 @@ func (c *Conn) Table(ctx context.Context, table config.Table) (*TableInfo, error
 	_, err := c.each(ctx, planner.TableInfo(table), nil, func() error {
 		found = &info
 		return nil
-	}, &info.Name.Database, &info.Engine, &info.EngineFull, &info.SortingKey)
+	}, &info.Name.Database, &info.Engine, &info.EngineFull, &info.SortingKey, &info.PrimaryKey)
 	return found, err
 }
 

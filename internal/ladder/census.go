@@ -13,6 +13,9 @@ const (
 	repeatsBytes      = 96
 )
 
+// skimmedRows is where the time column costs more than the query that replaces it.
+const skimmedRows = 200_000
+
 // maxRepeated is the most repeated IDs that the anti-join is told about.
 const maxRepeated = 500_000
 
@@ -61,32 +64,46 @@ func (a *attempt) countIDs(ctx context.Context, side recon.Side) (uint64, error)
 	if expected == 0 {
 		return 0, nil
 	}
-	var rows, ids uint64
-	// The cheap proof is tried until it fails once.
-	cheap := !a.keepsVersions(side)
-	for _, slice := range planner.Slices(expected*distinctKeysBytes, a.memory) {
-		if !cheap {
-			break
-		}
-		var sliceRows, keys uint64
-		call := a.trail.call(a.plan.DistinctKeys(side, planner.Scope{View: &a.view, Slice: slice}))
-		if err := call.Counts(ctx, &sliceRows, &keys); err != nil {
-			return 0, err
-		}
-		a.trail.record(outcome{examined: keys}, call)
-		cheap, rows, ids = keys == sliceRows, rows+sliceRows, ids+keys
-	}
-	if !cheap {
-		var err error
-		if rows, ids, err = a.findRepeats(ctx, side, expected); err != nil {
-			return 0, err
+	if !a.keepsVersions(side) {
+		if distinct, err := a.proveDistinct(ctx, side, expected); err != nil || distinct {
+			return expected, err
 		}
 	}
-	// A replacing side cannot be pinned, but only new events change its rows.
-	if rows != expected {
+	rows, ids, err := a.findRepeats(ctx, side, expected)
+	a.doubtIf(rows != expected)
+	return ids, err
+}
+
+// doubtIf has the window counted again. A replacing side cannot be pinned, but only new events change its rows.
+func (a *attempt) doubtIf(changed bool) {
+	if changed {
 		a.moved = a.view.Grid.Hours()
 	}
-	return ids, nil
+}
+
+// proveDistinct is the cheap proof that every row has an ID of its own. It need
+// not read the times: what holds for a few rows more holds for the window.
+func (a *attempt) proveDistinct(ctx context.Context, side recon.Side, expected uint64) (bool, error) {
+	scope := planner.Scope{View: &a.view, Rough: expected >= skimmedRows && a.plan.CanSkim(side, &a.view)}
+	var rows uint64
+	for _, scope.Slice = range planner.Slices(expected*distinctKeysBytes, a.memory) {
+		var sliceRows, keys uint64
+		call := a.trail.call(a.plan.DistinctKeys(side, scope))
+		if err := call.Counts(ctx, &sliceRows, &keys); err != nil {
+			return false, err
+		}
+		if a.trail.record(outcome{examined: keys}, call); keys != sliceRows {
+			return false, nil
+		}
+		rows += sliceRows
+	}
+	if !scope.Rough {
+		a.doubtIf(rows != expected)
+		return true, nil
+	}
+	changed, err := a.grewOrShrank(ctx, recon.TaskRepeats, side)
+	a.doubtIf(changed || rows < expected)
+	return true, err
 }
 
 // keepsVersions reports whether some of a side's IDs are all but sure to have several rows.

@@ -58,7 +58,10 @@ func inspectSide(ctx context.Context, conn *exec.Conn, side recon.Side, conf con
 	if err != nil {
 		return planner.Schema{}, err
 	}
-	schema := planner.Schema{Table: info.Name, Engine: info.Engine, Stores: info.Engine, SortingKey: info.SortingKey, Spread: planner.Opaque(info.Engine)}
+	schema := planner.Schema{
+		Table: info.Name, Engine: info.Engine, Stores: info.Engine, Spread: planner.Opaque(info.Engine),
+		SortingKey: info.SortingKey, PrimaryKey: info.PrimaryKey,
+	}
 	if shardTable, ok := planner.ShardTable(info.EngineFull); ok {
 		shard, err := conn.Table(ctx, shardTable)
 		if err != nil {

@@ -38,7 +38,7 @@ func (d *drill) dailyDelays(ctx context.Context, now time.Time) ([]float64, erro
 	now = now.Truncate(time.Second)
 	week := recon.Window{Start: now.Add(-watermarkSpan), End: now}
 	var rows uint64
-	count := d.trail.call(d.plan.Arrivals(recon.TaskWatermark, week))
+	count := d.trail.call(d.plan.Stored(recon.TaskWatermark, recon.Receiver, week))
 	if err := count.Counts(ctx, &rows); err != nil {
 		return nil, err
 	}

@@ -108,6 +108,15 @@ func (a *attempt) readTotals(ctx context.Context, side recon.Side, hours []recon
 	})
 }
 
+// grewOrShrank reports whether a side's window now stores more or fewer rows than its totals hold.
+func (a *attempt) grewOrShrank(ctx context.Context, task recon.Task, side recon.Side) (bool, error) {
+	var rows uint64
+	call := a.trail.call(a.plan.Stored(task, side, a.view.Grid.Window))
+	err := call.Counts(ctx, &rows)
+	a.trail.record(outcome{}, call)
+	return rows != a.totals.Of(side).Totals().Rows, err
+}
+
 // sumUnkeyed enters the rows that cannot be matched, which no ID will lead to.
 func (a *attempt) sumUnkeyed(ctx context.Context) error {
 	var mu sync.Mutex

@@ -152,11 +152,7 @@ func (a *attempt) hidesRows(ctx context.Context) (bool, error) {
 	if len(a.view.Only) > 0 || !a.view.Pins.Receiver.Hides {
 		return len(a.view.Only) > 0, nil
 	}
-	var rows uint64
-	call := a.trail.call(a.plan.Arrivals(recon.TaskTwins, a.view.Grid.Window))
-	err := call.Counts(ctx, &rows)
-	a.trail.record(outcome{}, call)
-	return rows != a.totals.Receiver.Totals().Rows, err
+	return a.grewOrShrank(ctx, recon.TaskTwins, recon.Receiver)
 }
 
 func (a *attempt) markSent(ctx context.Context, keys []uint64, marks *spool.Sorter) error {

@@ -19,8 +19,8 @@ type Schema struct {
 	// Engine is the table's own; Stores that of the table which holds the rows,
 	// where a Distributed table's can be seen.
 	Engine, Stores string
-	// SortingKey is the table's own, as SQL.
-	SortingKey string
+	// SortingKey and PrimaryKey are the table's own, as SQL.
+	SortingKey, PrimaryKey string
 	// Spread is set when reading the table may involve other servers.
 	Spread bool
 	// Roles holds the mapped roles. Only event_id can have several parts.

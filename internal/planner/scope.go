@@ -20,11 +20,22 @@ type Scope struct {
 	Segments   []recon.Segment
 	// Slice narrows to a share of the IDs.
 	Slice Slice
+	// Rough leaves the times to the index, which lets in some rows on either side. See CanSkim.
+	Rough bool
 }
 
 // Slice is one of Of equal shares of the IDs. The zero value is all of them.
 // It goes by the ID's hash: a range of IDs would scan a time-ordered table whole.
 type Slice struct{ Index, Of uint64 }
+
+// CanSkim reports whether a view's rows are all that a side stores in the
+// window, and its index finds them to within a granule at each end of a part.
+func (p *Plan) CanSkim(side recon.Side, view *recon.View) bool {
+	s := p.side(side)
+	whole := s.where == "" && s.final == noFinal && len(view.Only) == 0 && (view.Trusting || !view.Pins.Of(side).Hides)
+	leading, _, _ := strings.Cut(s.schema.PrimaryKey, ", ")
+	return whole && s.canPrewhere() && s.isColumn(recon.OccurredAt) && leading == s.value(recon.OccurredAt).sql
+}
 
 // maxSpans bounds the parameters of a query on many scattered hours.
 const maxSpans = 32
@@ -44,7 +55,11 @@ func (b *builder) scope(side recon.Side, scope Scope) []string {
 		}
 		conditions = append(conditions, b.hour(side, grid)+" IN "+b.table(hours))
 	}
-	conditions = append([]string{b.during(side, spans...), b.selected(scope.View)}, conditions...)
+	when := b.during(side, spans...)
+	if scope.Rough {
+		when = call("indexHint", when)
+	}
+	conditions = append([]string{when, b.selected(scope.View)}, conditions...)
 	if !scope.View.Trusting {
 		conditions = append(conditions, b.pinned(side, scope.View))
 	}

@@ -25,9 +25,8 @@ const (
 	maxSampled = 2_000_000
 )
 
-// Arrivals counts the receiver's stored rows in a span, which an index on time answers almost alone.
-func (p *Plan) Arrivals(task recon.Task, span recon.Window) Query {
-	const side = recon.Receiver
+// Stored counts a side's stored rows in a span, which an index on time answers almost alone.
+func (p *Plan) Stored(task recon.Task, side recon.Side, span recon.Window) Query {
 	b := p.begin(task, side)
 	return b.done(b.read(side, reading{columns: []string{"count()"}, where: []string{b.during(side, span)}, unmerged: true}))
 }
