@@ -106,3 +106,17 @@ func TestStaleReplicasAreRefusedWhereTheUserMay(t *testing.T) {
 	equal(t, "totals queries that refused stale replicas", w.count(
 		"SELECT count() FROM system.query_log WHERE type = 'QueryFinish' AND query_id LIKE 'whrecon-%-totals' AND Settings['"+setting+"'] = '0'"), 2)
 }
+
+// A server may fold two columns of a shard's answer that have the same expression.
+func TestOneColumnInSeveralDimensionsOnShards(t *testing.T) {
+	t.Parallel()
+	w := newCluster(t)
+	for table, condition := range map[string]string{"sent": "1", "received": "number != 7"} {
+		w.distribute(table, "event_id UInt64, occurred_at DateTime('UTC'), geo LowCardinality(String)", "MergeTree ORDER BY occurred_at", "rand()")
+		w.execf(`INSERT INTO %s SETTINGS distributed_foreground_insert = 1
+			SELECT number, %d + number, ['DE', 'US'][number %% 2 + 1] FROM numbers(100) WHERE %s`, table, day.Unix(), condition)
+	}
+	const columns = "columns: {event_type: geo, campaign: geo}"
+	rep := w.drill(drill{sender: columns, receiver: columns}).finds(findings{Missing: 1})
+	equal(t, "differing sources", rep.steps("sources")[0].Differing, 1)
+}

@@ -3,7 +3,8 @@
 -- other's highest version. Its earlier versions are then summed here for the
 -- ledger, and only the rest of the differing IDs are named.
 -- Every state for each ID costs time, so one sum of weights counts both sides,
--- and a max of rank and hash side by side stands for the larger argMax.
+-- a max of rank and hash side by side stands for the larger argMax, and a
+-- repeated ID sets every bit of the currency's key, as if it had several.
 -- Reads sender and receiver: key, hour, hash, rank, amount, currency, repeated.
 -- Columns: settled; the key of an ID that is not; the hour; the sides that hold
 -- the ID, or for settled ones the side with the earlier versions; and of those
@@ -27,7 +28,7 @@ FROM (
         sum(signed_amount) AS amounts,
         groupBitAnd(currency) AS currency_key,
         toUInt8(least(sent, received) = 1 AND sent != received
-            AND currency_key = groupBitOr(currency) AND groupBitOr(repeated) = 0
+            AND currency_key = groupBitOr(bitOr(currency, toUInt64(-repeated)))
             AND toUInt64(maxIf(ranked_hash, weight = 1)) = toUInt64(maxIf(ranked_hash, weight > 1))) AS settled
     FROM (
         SELECT _wh_key AS key, _wh_hour AS hour, _wh_hash AS hash, _wh_rank AS rank, _wh_currency_key AS currency,

@@ -16,11 +16,12 @@ import (
 func (p *Plan) Traffic(scope Scope, dimensions recon.Roles, values []string, limit uint64) Query {
 	const side = recon.Sender
 	b := p.begin(recon.TaskEvidence, side)
-	keys, where := b.segmentKeys(side, scope.View.Grid, dimensions), b.scope(side, scope)
+	r := b.bySegment(side, scope.View.Grid, dimensions, "count()")
+	r.where, r.limit = b.scope(side, scope), limit+1
 	if values != nil {
-		where = append(where, textOf(dimensions[0])+" IN "+b.table(Table{Texts: [][]string{values}}))
+		r.where = append(r.where, textOf(dimensions[0])+" IN "+b.table(Table{Texts: [][]string{values}}))
 	}
-	return b.done(b.read(side, reading{columns: append(keys[:len(keys):len(keys)], "count()"), where: where, groupBy: keys, limit: limit + 1}))
+	return b.done(b.read(side, r))
 }
 
 // Timeline counts the sender's rows in each bin.

@@ -113,6 +113,17 @@ func (b *builder) segmentKeys(side recon.Side, grid recon.Grid, dimensions recon
 	return keys
 }
 
+// bySegment names each segment and then counts in it. One number makes a key
+// that is twice as fast to group by as the texts.
+func (b *builder) bySegment(side recon.Side, grid recon.Grid, dimensions recon.Roles, counts ...string) reading {
+	hour := b.wideHour(colOccurred, side, grid)
+	names, key := []string{call("toInt32", call("any", hour))}, []string{hour}
+	for _, dimension := range dimensions {
+		names, key = append(names, call("any", textOf(dimension))), append(key, hashOf(dimension))
+	}
+	return reading{columns: append(names, counts...), groupBy: []string{call("cityHash64", key...)}}
+}
+
 // during compares the bare time column, so that the table's index can be used.
 func (b *builder) during(side recon.Side, spans ...recon.Window) string {
 	v := b.plan.side(side).value(recon.OccurredAt)

@@ -123,11 +123,7 @@ func (p *Plan) Unkeyed(side recon.Side, scope Scope) Query {
 // Columns: hour, each dimension, rows, rows with an ID, fingerprint.
 func (p *Plan) Segments(side recon.Side, task recon.Task, scope Scope, dimensions recon.Roles, limit uint64) Query {
 	b := p.begin(task, side)
-	keys := b.segmentKeys(side, scope.View.Grid, dimensions)
-	return b.done(b.read(side, reading{
-		columns: append(keys[:len(keys):len(keys)], "count()", call("countIf", colKeyed), call("sum", colHash)),
-		where:   b.scope(side, scope),
-		groupBy: keys,
-		limit:   limit + 1,
-	}))
+	r := b.bySegment(side, scope.View.Grid, dimensions, "count()", call("countIf", colKeyed), call("sum", colHash))
+	r.where, r.limit = b.scope(side, scope), limit+1
+	return b.done(b.read(side, r))
 }
