@@ -2,6 +2,7 @@ package ladder
 
 import (
 	"context"
+	"slices"
 
 	"whrecon/internal/exec"
 	"whrecon/internal/planner"
@@ -35,32 +36,40 @@ func (a *attempt) rowBytes() uint64 {
 	return antiJoinBytes
 }
 
+func (a *attempt) quickSliceRows() uint64 { return min(quickRows, a.memory/a.rowBytes()) }
+
 // sliceRows is the size of the anti-join's next slice.
 func (a *attempt) sliceRows() uint64 {
 	// A table that is not ordered by time is read whole for any hour, so the fewer slices the better.
 	if a.unordered {
 		return a.memory / a.rowBytes()
 	}
-	return min(quickRows, a.memory/a.rowBytes())
+	return a.quickSliceRows()
 }
 
 // antiJoin is rung 5: it names the IDs that differ in the narrowed segments.
 // Its first slice shows whether the sieve is worth trying on the rest.
 func (a *attempt) antiJoin(ctx context.Context, n narrowing) error {
-	size := a.sliceRows()
+	size := a.quickSliceRows()
 	front, rest := n.cut(size)
 	if rest.rows() < sievedSlices*size || a.byState() || !a.mayGuess() {
 		return a.joinAll(ctx, n)
 	}
+	// Where a slice reads the tables whole, counts that differ throughout are sign enough.
+	if a.unordered && !slices.ContainsFunc(n.segments, even) {
+		front, rest = narrowing{}, n
+	}
 	found, err := a.join(ctx, front)
 	if err == nil && found.altered == 0 {
-		rest, err = a.sieve(ctx, rest, float64(found.differing)/float64(front.rows()))
+		rest, err = a.sieve(ctx, rest, float64(found.differing)/float64(max(1, front.rows())))
 	}
 	if err != nil {
 		return err
 	}
 	return a.joinAll(ctx, rest)
 }
+
+func even(c recon.Compared) bool { return c.Tallies.Sender.Rows == c.Tallies.Receiver.Rows }
 
 func (a *attempt) joinAll(ctx context.Context, n narrowing) error {
 	for len(n.segments) > 0 {
@@ -75,7 +84,10 @@ func (a *attempt) joinAll(ctx context.Context, n narrowing) error {
 
 // join takes some hours, in slices by the ID's hash if they do not fit in memory.
 func (a *attempt) join(ctx context.Context, n narrowing) (all joined, err error) {
-	if a.trail.conns.Apart() {
+	switch {
+	case len(n.segments) == 0:
+		return all, nil
+	case a.trail.conns.Apart():
 		return all, a.antiJoinApart(ctx, n)
 	}
 	scope := n.scope(&a.view)
@@ -87,17 +99,6 @@ func (a *attempt) join(ctx context.Context, n narrowing) (all joined, err error)
 		all.differing, all.altered = all.differing+found.differing, all.altered+found.altered
 	}
 	return all, nil
-}
-
-func (a *attempt) rowsIn(hours []recon.Hour) (rows uint64) {
-	for _, side := range recon.BothSides {
-		for _, hour := range hours {
-			if t := (*a.totals.Of(side))[hour]; t != nil {
-				rows += t.Rows
-			}
-		}
-	}
-	return rows
 }
 
 func (a *attempt) joinSlice(ctx context.Context, scope planner.Scope) (found joined, err error) {
@@ -115,7 +116,6 @@ func (a *attempt) joinSlice(ctx context.Context, scope planner.Scope) (found joi
 	if a.rejoining {
 		found.differing, found.note = found.altered, "the sieve left some hours unexplained, so their rows' contents were joined too"
 	}
-	a.unordered = a.unordered || call.Cost.RowsRead > 4*a.rowsIn(scope.Hours)
 	a.trail.record(found.outcome, call)
 	return found, nil
 }

@@ -25,8 +25,8 @@ type attempt struct {
 	// set once some of them get the whole anti-join.
 	sieved    narrowing
 	rejoining bool
-	// unordered is set once a query for some hours has read many more.
-	unordered bool
+	// unordered says that a query for one hour reads many more, and unnarrowed that rungs were skipped for it.
+	unordered, unnarrowed bool
 	// crossed counts the IDs that a side sent to the other's server.
 	crossed recon.Sides[uint64]
 	// counted is set once the totals are in, which smaller slices would not help.
@@ -95,6 +95,9 @@ func (a *attempt) run(ctx context.Context, recount []recon.Hour) ([]recon.Hour, 
 		return nil, err
 	}
 	if err := a.sumUnkeyed(ctx); err != nil {
+		return nil, err
+	}
+	if err := a.seek(ctx, hours); err != nil {
 		return nil, err
 	}
 	narrowed, err := a.narrow(ctx, hours)

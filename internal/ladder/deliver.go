@@ -39,6 +39,9 @@ func (a *attempt) deliver(ctx context.Context) error {
 	r.Unseen, r.Window.CheckedUntil = a.unseen, a.view.Grid.End
 	r.Preparation, r.Trail = append([]recon.Step{}, a.trail.preparation...), append([]recon.Step{}, a.trail.steps...)
 	a.noteCrossing()
+	if a.unnarrowed {
+		a.note("Narrowing stopped early, because a query for one hour reads many other rows, as on a table that is not ordered by time.")
+	}
 	if a.trail.attempt > 1 {
 		a.note("The ladder was run %d times, because rows changed meanwhile, or a query was cut off or needed smaller slices.", a.trail.attempt)
 	}

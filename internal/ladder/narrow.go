@@ -77,6 +77,9 @@ func (a *attempt) narrow(ctx context.Context, n narrowing) (narrowing, error) {
 		if len(added) == 0 || len(n.segments) == 0 {
 			continue
 		}
+		if a.unnarrowed = a.outreads(n); a.unnarrowed {
+			return n, nil
+		}
 		dimensions := slices.Concat(n.dimensions, added)
 		if pays, err := a.pilot(ctx, task, n, dimensions); err != nil || !pays {
 			return n, err

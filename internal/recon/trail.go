@@ -28,6 +28,7 @@ const (
 	TaskRepeats    Task = "repeats"
 	TaskUnkeyed    Task = "unkeyed"
 	TaskHours      Task = "hours"
+	TaskSeek       Task = "seek"
 	TaskCells      Task = "cells"
 	TaskSources    Task = "sources"
 	TaskPack       Task = "pack"
