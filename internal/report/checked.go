@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/shopspring/decimal"
+
 	"whrecon/internal/recon"
 )
 
@@ -12,6 +14,8 @@ type CheckedHour struct {
 	Hour         time.Time                      `json:"hour"`
 	Rows         recon.Sides[uint64]            `json:"rows"`
 	Fingerprints recon.Sides[recon.Fingerprint] `json:"fingerprints"`
+	// Totals count each event of the drilled window once, in the hour of its first row.
+	Totals recon.Sides[EventTotals] `json:"totals,omitzero"`
 	// Affected counts each event with a finding once, plus the unkeyed rows.
 	Affected uint64                `json:"affected"`
 	Findings map[recon.Kind]uint64 `json:"findings,omitempty"`
@@ -23,6 +27,41 @@ type CheckedHour struct {
 	// Segments has each segment with a finding anywhere in the hour's day, if
 	// the hour has rows or findings in it.
 	Segments []CheckedSegment `json:"segments,omitempty"`
+	// Groups add up to Findings, kind by kind.
+	Groups []FindingGroup `json:"groups,omitempty"`
+	// Traffic has the sender's events in each counted segment. One with none in this hour is left out.
+	Traffic map[Segment]uint64 `json:"-"`
+}
+
+// EventTotals are one side's events, by currency. A row with no ID counts as an event.
+type EventTotals map[string]CurrencyTotal
+
+// CurrencyTotal is some events and their minor units, each at its last state.
+type CurrencyTotal struct {
+	Events uint64          `json:"events"`
+	Minor  decimal.Decimal `json:"minor,omitzero"`
+}
+
+// Events adds up all currencies.
+func (t EventTotals) Events() (events uint64) {
+	for _, total := range t {
+		events += total.Events
+	}
+	return events
+}
+
+// FindingGroup is an hour's events that have one kind of finding and are alike in all else.
+type FindingGroup struct {
+	Kind recon.Kind `json:"kind"`
+	// Segment has every dimension that the sender has. It has fewer for unkeyed rows, and none past the limit on groups.
+	Segment Segment `json:"segment,omitempty"`
+	Events  uint64  `json:"events"`
+	// Sent is the start of the hour in which the sender wrote the first row that the receiver lacks.
+	// It is zero if that is the group's own hour or the next, or if no row is lacking.
+	Sent     time.Time `json:"-"`
+	Currency string    `json:"-"`
+	// AtStake counts an event with several findings under the first, so the groups add up to the hour's.
+	AtStake decimal.Decimal `json:"-"`
 }
 
 // Verdict is the answer for this hour.
