@@ -13,9 +13,6 @@ import (
 	"whrecon/internal/trail"
 )
 
-// maxCountedSegments is how many of a drill's segments, the worst first, are counted by the hour.
-const maxCountedSegments = 2000
-
 // Checker is a pair that was inspected once, for all the questions of one scheduled run.
 type Checker struct {
 	conns exec.Conns
@@ -75,20 +72,21 @@ func (w *Checker) Checksums(ctx context.Context, window recon.Window) (map[time.
 
 // Drill is the package's Drill, at the watch's watermark.
 func (w *Checker) Drill(ctx context.Context, window recon.Window, findings func(*recon.Finding) error) (*report.Report, error) {
-	events, err := w.run(ctx, window, findings)
+	d := w.newDrill(window)
+	d.Findings = findings
+	events, err := w.run(ctx, d)
 	if err != nil {
 		return nil, err
 	}
 	return events.Report, nil
 }
 
-func (w *Checker) run(ctx context.Context, window recon.Window, findings func(*recon.Finding) error) (*EventList, error) {
+func (w *Checker) run(ctx context.Context, d *Session) (*EventList, error) {
 	watermark, err := w.Watermark(ctx)
 	if err != nil {
 		return nil, err
 	}
-	d := w.newDrill(window)
-	d.Findings, d.Report.Watermark, d.Report.WatermarkBasis = findings, watermark, w.basis
+	d.Report.Watermark, d.Report.WatermarkBasis = watermark, w.basis
 	a, err := d.run(ctx)
 	if err != nil {
 		return nil, err
@@ -101,31 +99,29 @@ type Checked struct {
 	Report *report.Report
 	Hours  []report.CheckedHour
 	Links  map[Link]bool
+	// Counted lists the segments whose events are in the hours' Traffic.
+	Counted []report.Segment
 }
 
 // Link is two hours, by their starts, that hold rows of one classified event. A
 // change Inside the window can settle a finding Outside it.
 type Link struct{ Inside, Outside time.Time }
 
-// Check drills a window that begins on the hour, and counts the traffic of the segments with findings.
-func (w *Checker) Check(ctx context.Context, window recon.Window) (Checked, error) {
-	events, err := w.run(ctx, window, nil)
+// Check drills a window that begins on the hour. It counts the traffic of the
+// watched segments, and of those with the most findings.
+func (w *Checker) Check(ctx context.Context, window recon.Window, watched []report.Segment) (Checked, error) {
+	d := w.newDrill(window)
+	d.grouping = true
+	events, err := w.run(ctx, d)
 	if err != nil {
 		return Checked{}, err
 	}
-	worst := events.summary.Worst(maxCountedSegments)
-	scope := planner.Scope{View: &events.View, Dimensions: recon.CellDimensions}
-	for _, hour := range events.View.Grid.Hours() {
-		for _, s := range worst {
-			scope.Segments = append(scope.Segments, s.In(hour))
-		}
+	hours, counted := events.summary.Checked(), events.groups.toCount(watched, maxWorstSegments)
+	for hour, groups := range events.groups.byHour() {
+		hours[hour].Groups = groups
 	}
-	var rows map[recon.Segment]uint64
-	if len(worst) > 0 {
-		query := events.Plan.CountBySegment(scope, scope.Dimensions, nil, uint64(len(scope.Segments)))
-		if rows, err = exec.Map(ctx, w.conns, query); err != nil {
-			return Checked{}, err
-		}
+	if err := d.countEvents(ctx, counted, hours); err != nil {
+		return Checked{}, err
 	}
-	return Checked{events.Report, events.summary.Checked(worst, rows), events.links}, nil
+	return Checked{Report: d.Report, Hours: hours, Links: events.links, Counted: counted}, nil
 }

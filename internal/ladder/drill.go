@@ -36,6 +36,9 @@ type Session struct {
 	// Memory is what the work is sliced to fit.
 	Memory uint64
 
+	// grouping asks for the findings by segment, which only the scheduled job needs.
+	grouping bool
+
 	// unkeyed has the keys of the placeholders that have been found.
 	unkeyed []uint64
 

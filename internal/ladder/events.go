@@ -19,6 +19,8 @@ type EventList struct {
 	Classifier classify.Classifier
 	ledger     *classify.LedgerBuilder
 	summary    *report.Summary
+	// groups is nil unless the session is grouping.
+	groups *findingGroups
 	// scratch is reused for each record, to spare the garbage collector.
 	scratch spool.Encoder
 }
@@ -47,10 +49,14 @@ type classified struct {
 
 // NewEventList returns an empty list, which must be closed.
 func (d *Session) NewEventList() *EventList {
-	return &EventList{
+	l := &EventList{
 		Session: d, classified: d.newClassified(), Classifier: classify.Classifier{Rules: d.Rules, View: &d.View},
 		ledger: classify.NewLedgerBuilder(d.Rules), summary: report.NewSummary(d.Report, d.View.Grid),
 	}
+	if d.grouping {
+		l.groups = newFindingGroups(d.Rules, &d.View, maxGroups)
+	}
+	return l
 }
 
 func (d *Session) newClassified() classified {
@@ -82,6 +88,9 @@ func (l *EventList) Stream(ctx context.Context, visit func(*classify.Result)) er
 		j := l.Classifier.Classify(spool.Decode(values[0]).Event(idAt(place)))
 		l.applyAnnotations(&j, values[1:])
 		l.summary.Add(&j.Finding)
+		if l.groups != nil {
+			l.groups.add(&j)
+		}
 		if visit != nil {
 			visit(&j)
 		}

@@ -125,6 +125,9 @@ func (d *Session) sumUnkeyed(ctx context.Context, events *EventList) error {
 			found.Differing += rows.Rows
 			events.ledger.Add(rows.Cell.Hour, side, recon.ClassUnkeyed, rows.RowSum)
 			events.summary.AddUnkeyed(rows)
+			if events.groups != nil {
+				events.groups.addUnkeyed(side, rows)
+			}
 			return nil
 		})
 	})

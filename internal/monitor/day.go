@@ -36,12 +36,12 @@ func (r *round) checkDay(ctx context.Context, day, hours recon.Window) error {
 	if slices.ContainsFunc(stored, func(h alert.Hour) bool { return h.Affected > 0 }) {
 		hours = whole
 	}
-	checked, err := r.checker.Check(ctx, hours)
+	checked, err := r.checker.Check(ctx, hours, nil)
 	if err == nil && checked.Report.Affected > 0 && hours != whole {
 		// A day's first finding costs its hours twice. Fingerprints cannot foretell
 		// it, since they also differ for rows in flight and for the sender's retries.
 		hours = whole
-		checked, err = r.checker.Check(ctx, hours)
+		checked, err = r.checker.Check(ctx, hours, nil)
 	}
 	if err != nil {
 		return err

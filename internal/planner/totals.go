@@ -113,7 +113,7 @@ func (c *totalsColumns) decode(l layout, breakdowns recon.Roles) (*TotalsGroup, 
 	group := &TotalsGroup{recon.Hour(c.hour), c.currency, c.currencyKey, recon.HourTotals{
 		RowSum:  recon.RowSum{Rows: c.rows, Fingerprint: recon.Fingerprint(c.fingerprint), Money: recon.Money{c.currency: minor}},
 		Unkeyed: c.rows - c.keyed, WithoutClickID: c.rows - c.clicked, Period: new(l.period(c.first, c.last)),
-		Breakdowns: map[recon.Role]map[string]uint64{},
+		RowsByCurrency: map[string]uint64{c.currency: c.rows}, Breakdowns: map[recon.Role]map[string]uint64{},
 	}}
 	version := recon.Version{Kind: l.Version, Bits: c.version}
 	for role, value := range map[recon.Role]string{recon.EventType: c.eventType, recon.StatusVersion: version.String()} {

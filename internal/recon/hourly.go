@@ -10,6 +10,7 @@ type HourTotals struct {
 	Unkeyed        uint64
 	WithoutClickID uint64
 	Period         *Period
+	RowsByCurrency map[string]uint64
 	// Breakdowns holds rows by value, for event_type and status_version.
 	Breakdowns map[Role]map[string]uint64
 }
@@ -32,6 +33,10 @@ func (t *HourTotals) add(group *HourTotals) {
 	t.Period = t.Period.Including(group.Period.Start).Including(group.Period.End)
 	if t.Breakdowns == nil {
 		t.Breakdowns = map[Role]map[string]uint64{EventType: {}, StatusVersion: {}}
+		t.RowsByCurrency = map[string]uint64{}
+	}
+	for code, rows := range group.RowsByCurrency {
+		t.RowsByCurrency[code] += rows
 	}
 	for role, counts := range group.Breakdowns {
 		for value, rows := range counts {

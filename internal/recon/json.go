@@ -1,9 +1,11 @@
 package recon
 
 import (
+	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"maps"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -38,6 +40,21 @@ func SpelledText(text string) string {
 		text = text[size:]
 	}
 	return out.String()
+}
+
+var spelledByte = regexp.MustCompile(`\\x[89a-f][0-9a-f]`)
+
+// UnspelledTexts returns the texts for which SpelledText gives this one: itself and, if it
+// has \xNN, the one with those bytes. It leaves out any that mix such bytes with a literal \xNN.
+func UnspelledTexts(spelled string) []string {
+	raw := spelledByte.ReplaceAllStringFunc(spelled, func(escape string) string {
+		b, _ := hex.DecodeString(escape[2:]) // the pattern admits only hex digits
+		return string(b)
+	})
+	if raw == spelled || SpelledText(raw) != spelled {
+		return []string{spelled}
+	}
+	return []string{spelled, raw}
 }
 
 // SpelledKeys gives a map the keys that it would have after a trip through

@@ -50,10 +50,25 @@ func (t EventTotals) Events() (events uint64) {
 	return events
 }
 
+// Add adds some events in one currency, which it spells as the store will.
+func (t *EventTotals) Add(code string, more CurrencyTotal) {
+	if *t == nil {
+		*t = EventTotals{}
+	}
+	code = recon.SpelledText(code)
+	total := (*t)[code]
+	total.Events += more.Events
+	if !more.Minor.IsZero() {
+		total.Minor = total.Minor.Add(more.Minor)
+	}
+	(*t)[code] = total
+}
+
 // FindingGroup is an hour's events that have one kind of finding and are alike in all else.
 type FindingGroup struct {
 	Kind recon.Kind `json:"kind"`
-	// Segment has every dimension that the sender has. It has fewer for unkeyed rows, and none past the limit on groups.
+	// Segment has every dimension that the sender has. It has fewer for unkeyed rows, and for
+	// extras at a receiver that has fewer. It has none past the limit on groups.
 	Segment Segment `json:"segment,omitempty"`
 	Events  uint64  `json:"events"`
 	// Sent is the start of the hour in which the sender wrote the first row that the receiver lacks.

@@ -1,0 +1,111 @@
+package planner
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"whrecon/internal/recon"
+	"whrecon/internal/report"
+)
+
+// EventCount is a side's events of one hour: those of a segment or, where that is empty, those in a currency.
+type EventCount struct {
+	Hour     recon.Hour
+	Segment  report.Segment
+	Currency string
+	// Minor is zero for a segment.
+	report.CurrencyTotal
+}
+
+// CountEvents counts each ID in a scope once. Its first row gives its hour and
+// its segments, and its last state gives its money.
+func (p *Plan) CountEvents(side recon.Side, scope Scope, segments []report.Segment) Query[EventCount] {
+	b, s := p.begin(recon.TaskEvidence, side), p.side(side)
+	wanted := newSegmentList(segments)
+	written := colOccurred
+	if s.has(recon.RecordedAt) {
+		written = colRecorded
+	}
+	rank := written
+	if s.has(recon.StatusVersion) {
+		rank = s.rank()
+	}
+	first, last := inOrder(colOccurred, rank), inOrder(rank, written)
+	columns := eventColumns{
+		hour: b.hourOf(call("min", colOccurred), side, scope.View.Grid), events: "toUInt64(1)",
+		currency: call("argMax", textOf(recon.Currency), last), money: call("argMax", s.summable, last),
+	}
+	for _, dimension := range wanted.dimensions {
+		columns.texts = append(columns.texts, call("argMin", textOf(dimension), first))
+	}
+	return b.fanOut(wanted, b.read(side, selectSpec{columns: columns.named(s), where: append(b.scope(side, scope), colKeyed), groupBy: []string{colKey}}))
+}
+
+// inOrder makes one number that sorts by two, since a tuple takes several times the time and memory.
+func inOrder(major, minor string) string {
+	return fmt.Sprintf("bitShiftLeft(toUInt128(toUInt64(%s)), 64) + toUInt64(%s)", major, minor)
+}
+
+// CountRows is CountEvents for rows that are an event each: all of the scope's, or only those with no ID.
+func (p *Plan) CountRows(side recon.Side, scope Scope, segments []report.Segment, onlyUnkeyed bool) Query[EventCount] {
+	b, s := p.begin(recon.TaskEvidence, side), p.side(side)
+	wanted := newSegmentList(segments)
+	columns := eventColumns{
+		hour: b.hourOf(call("min", colOccurred), side, scope.View.Grid), events: "count()",
+		currency: call("any", textOf(recon.Currency)), money: call("sum", s.summable),
+	}
+	key := []string{b.wideHour(colOccurred, side, scope.View.Grid), s.currencyKey()}
+	for _, dimension := range wanted.dimensions {
+		columns.texts, key = append(columns.texts, call("any", textOf(dimension))), append(key, hashOf(dimension))
+	}
+	where := b.scope(side, scope)
+	if onlyUnkeyed {
+		where = append(where, "NOT "+colKeyed)
+	}
+	return b.fanOut(wanted, b.read(side, selectSpec{columns: columns.named(s), where: where, groupBy: []string{call("cityHash64", key...)}}))
+}
+
+// eventColumns is the SQL of what fanOut reads. texts has one for each dimension of the segments.
+type eventColumns struct {
+	hour, events, currency, money string
+	texts                         []string
+}
+
+func (c eventColumns) named(s *projection) []string {
+	if !s.has(recon.Currency) {
+		c.currency = "''"
+	}
+	if !s.mapped().Has(recon.AmountMinor) {
+		c.money = "toInt64(0)"
+	}
+	columns := []string{c.hour + " AS _wh_hour", c.events + " AS _wh_events", c.currency + " AS _wh_code", c.money + " AS _wh_money"}
+	for i, text := range c.texts {
+		columns = append(columns, fmt.Sprintf("%s AS _wh_text_%d", text, i))
+	}
+	return columns
+}
+
+// fanOut counts each row of a SELECT under its currency, and under each wanted segment that holds it.
+// So one scan serves segments of all shapes.
+func (b *builder) fanOut(wanted segmentList, side string) Query[EventCount] {
+	var hour int32
+	var shape, events uint64
+	var currency, amount string
+	values := make([]string, len(wanted.dimensions))
+	for i := range values {
+		values[i] = fmt.Sprintf("if(bitTest(_wh_shape, %d), _wh_text_%[1]d, '')", i)
+	}
+	texts, textFields := repeatedFields[string](values)
+	keys := append([]field{{"_wh_hour", &hour}, {"_wh_shape", &shape}, {"if(_wh_shape = 0, _wh_code, '')", &currency}}, textFields...)
+	res := newResult(slices.Concat(keys, []field{{"sum(_wh_events)", &events}, {"toString(sumIf(_wh_money, _wh_shape = 0))", &amount}}), func() (EventCount, error) {
+		minor, err := parseAmount(amount)
+		return EventCount{recon.Hour(hour), wanted.segment(shape, texts), currency, report.CurrencyTotal{Events: events, Minor: minor}}, err
+	})
+	sql := fmt.Sprintf("SELECT %s\nFROM side\nARRAY JOIN [%s] AS _wh_shape\n", res.list(), strings.Join(wanted.shapes(), ", "))
+	if len(values) > 0 {
+		sql += fmt.Sprintf("WHERE _wh_shape = 0 OR (_wh_shape, %s) IN %s\n", strings.Join(values, ", "), b.table(wanted.table))
+	}
+	sql += "GROUP BY " + strings.Join(res.columns()[:len(keys)], ", ")
+	return res.query(b.done(over(recon.SQL(sql), [2]string{"side", side})))
+}
