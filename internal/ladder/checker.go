@@ -23,6 +23,9 @@ type Checker struct {
 	floor     time.Time
 	watermark time.Time
 	basis     recon.WatermarkBasis
+
+	// Each is nil until it has been measured.
+	outstanding *recon.Outstanding
 }
 
 // NewChecker inspects the pair. Its watermark is never before floor: one that

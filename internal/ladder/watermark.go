@@ -51,7 +51,8 @@ func (d *Session) dailyDelays(ctx context.Context, now time.Time) (days []float6
 	if watermark, _ := d.Pair.Watermark.Apply(now, days); err != nil || !watermark.Before(now.Add(-d.Pair.Watermark.Min).Truncate(time.Second)) {
 		return days, err
 	}
-	return d.withoutUpdates(ctx, week, rows)
+	delays, _, err := d.withoutUpdates(ctx, week, rows, fetchedEvents)
+	return delays.DailyP99(week.Start), err
 }
 
 // sampleWeek tries to read about so many events of a week that has so many rows.
@@ -67,31 +68,32 @@ func (d *Session) sampleWeek(rows, events uint64, read func(planner.Sample) (fou
 
 // withoutUpdates measures the delay again, since a receiver that keeps only an
 // event's last state shows the time of the update as that of its arrival.
-func (d *Session) withoutUpdates(ctx context.Context, week recon.Window, rows uint64) ([]float64, error) {
+// told is false if the pair has nothing by which to tell an update.
+func (d *Session) withoutUpdates(ctx context.Context, week recon.Window, rows, events uint64) (delays recon.EventDelays, told bool, err error) {
 	writes := func(q planner.Query[planner.Entry[uint64, recon.Writes]]) (map[uint64]recon.Writes, error) {
 		return exec.Map(ctx, d.Trail.Always(&trail.Outcome{}), q)
 	}
 	var received map[uint64]recon.Writes
 	var sample planner.Sample
-	err := d.sampleWeek(rows, fetchedEvents, func(s planner.Sample) (found bool, err error) {
+	err = d.sampleWeek(rows, events, func(s planner.Sample) (found bool, err error) {
 		sample = s
 		received, err = writes(d.Plan.ReceiverWrites(week, sample))
 		return len(received) > 0, err
 	})
 	if err != nil || len(received) == 0 {
-		return nil, err
+		return nil, false, err
 	}
-	arrivals := recon.NewArrivals(week.Start, received)
-	days := arrivals.ByVersion()
-	if days == nil && d.Rules.Mapped.Sender.Has(recon.RecordedAt) {
+	arrivals := recon.NewArrivals(received)
+	delays = arrivals.ByVersion()
+	if delays == nil && d.Rules.Mapped.Sender.Has(recon.RecordedAt) {
 		sent, err := writes(d.Plan.SenderWrites(week, sample, arrivals.Keys()))
 		if err != nil {
-			return nil, err
+			return nil, false, err
 		}
-		days = arrivals.BySender(sent, d.Plan.KeepsStates(recon.Sender))
+		delays = arrivals.BySender(sent, d.Plan.KeepsStates(recon.Sender))
 	}
-	if days == nil {
-		days = arrivals.ByStatus()
+	if delays == nil {
+		return arrivals.ByStatus(), d.Rules.Mapped.Receiver.Has(recon.Status), nil
 	}
-	return days, nil
+	return delays, true, nil
 }

@@ -27,7 +27,6 @@ type Writes struct {
 // Arrivals is a sample of a week's events, by key. It tells delay from updates where
 // the receiver's first row of an event may be a later state that replaced the first.
 type Arrivals struct {
-	start  time.Time
 	events []arrival
 	// floor is the delay that all events have, as when the table is loaded nightly.
 	floor time.Duration
@@ -43,9 +42,9 @@ type arrival struct {
 func (a arrival) delay() time.Duration { return a.First.Sub(a.Occurred) }
 func (a arrival) prompt() bool         { return a.delay() <= a.least+promptly }
 
-// NewArrivals takes the receiver's sample of the week that begins at start. It must not be empty.
-func NewArrivals(start time.Time, received map[uint64]Writes) Arrivals {
-	a := Arrivals{start: start}
+// NewArrivals takes the receiver's sample of a week. It must not be empty.
+func NewArrivals(received map[uint64]Writes) Arrivals {
+	var a Arrivals
 	for key, w := range received {
 		a.events = append(a.events, arrival{Writes: w, key: key})
 	}
@@ -82,9 +81,9 @@ func (a Arrivals) Keys() []uint64 {
 	return keys
 }
 
-// ByVersion gives each day's p99 of the events that are at their first version.
+// ByVersion gives the delays of the events that are at their first version.
 // It gives none if versions do not count up from one number.
-func (a Arrivals) ByVersion() []float64 {
+func (a Arrivals) ByVersion() EventDelays {
 	counts, all := promptValues(a.events, func(e arrival) Version { return e.Version })
 	// A few rows with a lower version, such as NULL, are not where counting starts.
 	maps.DeleteFunc(counts, func(v Version, n int) bool {
@@ -94,16 +93,16 @@ func (a Arrivals) ByVersion() []float64 {
 		return nil
 	}
 	first := slices.MinFunc(slices.Collect(maps.Keys(counts)), Version.Compare)
-	return a.daily(func(e arrival) (time.Duration, bool) { return e.delay(), e.Version.Compare(first) <= 0 })
+	return a.delays(func(e arrival) (time.Duration, bool) { return e.delay(), e.Version.Compare(first) <= 0 })
 }
 
-// BySender gives each day's p99, with a later state's delay counted from when the sender recorded it.
+// BySender gives the delays, with that of a later state counted from when the sender recorded it.
 // whole says that the sender keeps every state. It gives none if the sender lacks most of the events.
-func (a Arrivals) BySender(sent map[uint64]Writes, whole bool) []float64 {
+func (a Arrivals) BySender(sent map[uint64]Writes, whole bool) EventDelays {
 	if 2*len(sent) < len(a.events) {
 		return nil
 	}
-	return a.daily(func(e arrival) (time.Duration, bool) {
+	return a.delays(func(e arrival) (time.Duration, bool) {
 		s, found := sent[e.key]
 		if whole && e.Rows >= s.Rows {
 			return e.delay(), found
@@ -112,8 +111,8 @@ func (a Arrivals) BySender(sent map[uint64]Writes, whole bool) []float64 {
 	})
 }
 
-// ByStatus gives each day's p99 of the events that have the status with which most arrive.
-func (a Arrivals) ByStatus() []float64 {
+// ByStatus gives the delays of the events that have the status with which most arrive.
+func (a Arrivals) ByStatus() EventDelays {
 	// Only young events show it, where all are updated in the end.
 	young := slices.DeleteFunc(slices.Clone(a.events), func(e arrival) bool { return e.least > a.floor })
 	counts, _ := promptValues(young, func(e arrival) string { return e.Status })
@@ -123,7 +122,7 @@ func (a Arrivals) ByStatus() []float64 {
 			first = status
 		}
 	}
-	return a.daily(func(e arrival) (time.Duration, bool) { return e.delay(), e.Status == first })
+	return a.delays(func(e arrival) (time.Duration, bool) { return e.delay(), e.Status == first })
 }
 
 func promptValues[T comparable](events []arrival, value func(arrival) T) (counts map[T]int, all int) {
@@ -137,21 +136,11 @@ func promptValues[T comparable](events []arrival, value func(arrival) T) (counts
 	return counts, all
 }
 
-func (a Arrivals) daily(measure func(arrival) (delay time.Duration, known bool)) (seconds []float64) {
-	days := map[time.Duration][]time.Duration{}
-	for _, e := range a.events {
+func (a Arrivals) delays(measure func(arrival) (delay time.Duration, known bool)) (delays EventDelays) {
+	for _, e := range slices.Backward(a.events) {
 		if delay, known := measure(e); known {
-			day := e.Occurred.Sub(a.start).Truncate(oneDay)
-			days[day] = append(days[day], delay)
+			delays = append(delays, EventDelay{e.Occurred, delay})
 		}
 	}
-	for _, delays := range days {
-		seconds = append(seconds, p99(delays).Seconds())
-	}
-	return seconds
-}
-
-func p99(delays []time.Duration) time.Duration {
-	slices.Sort(delays)
-	return delays[len(delays)*99/100]
+	return delays
 }

@@ -9,11 +9,11 @@ import (
 func TestArrivalsLeaveUpdatesOut(t *testing.T) {
 	t.Parallel()
 	start := time.Date(2025, 3, 3, 0, 0, 0, 0, time.UTC)
-	bySender := func(a Arrivals, sent map[uint64]Writes) []float64 { return a.BySender(sent, false) }
-	byVersion := func(a Arrivals, _ map[uint64]Writes) []float64 { return a.ByVersion() }
-	byStatus := func(a Arrivals, _ map[uint64]Writes) []float64 { return a.ByStatus() }
+	bySender := func(a Arrivals, sent map[uint64]Writes) EventDelays { return a.BySender(sent, false) }
+	byVersion := func(a Arrivals, _ map[uint64]Writes) EventDelays { return a.ByVersion() }
+	byStatus := func(a Arrivals, _ map[uint64]Writes) EventDelays { return a.ByStatus() }
 	for name, tc := range map[string]struct {
-		rule func(Arrivals, map[uint64]Writes) []float64
+		rule func(Arrivals, map[uint64]Writes) EventDelays
 		// late is the delay of a tenth of the events, and of their updates.
 		late time.Duration
 	}{
@@ -42,7 +42,7 @@ func TestArrivalsLeaveUpdatesOut(t *testing.T) {
 				w.First = w.Last
 				received[i] = w
 			}
-			got := tc.rule(NewArrivals(start, received), sent)
+			got := tc.rule(NewArrivals(received), sent).DailyP99(start)
 			if want := slices.Repeat([]float64{tc.late.Seconds()}, 7); !slices.Equal(got, want) {
 				t.Errorf("the days' p99s are %v, want %v", got, want)
 			}
