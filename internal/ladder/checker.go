@@ -26,6 +26,7 @@ type Checker struct {
 
 	// Each is nil until it has been measured.
 	outstanding *recon.Outstanding
+	coverage    *recon.Sides[Coverage]
 }
 
 // NewChecker inspects the pair. Its watermark is never before floor: one that

@@ -302,7 +302,7 @@ func TestGoldenRetention(t *testing.T) {
 		{key: "geo, occurred_at", clauses: "TTL occurred_at + toIntervalDay(sender_id)", elements: ", PROJECTION p (SELECT count())"},
 	} {
 		p := pairFixture{receiver: receiver}.mustPlan(t)
-		for _, rule := range p.TTLs() {
+		for _, rule := range p.TTLs(recon.Receiver) {
 			g.comment("TTL %s of %s: adds_time=%t", rule, rule.Table(), rule.AddsTime())
 			g.add("lead", rule.Lead(rule.Inputs[0], oneDay).Statement)
 			g.add("due", rule.Due(oneDay, time.Hour, []time.Duration{time.Minute}).Statement)

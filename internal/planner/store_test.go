@@ -99,7 +99,7 @@ func TestTTLsThatRemoveAnEvent(t *testing.T) {
 		{"TTL at + 1 GROUP BY click, at + 2", "id", []string{"at + 1", "at + 2"}},
 	} {
 		var got []string
-		for _, rule := range storing("MergeTree", "click, id", c.ttl, c.id).TTLs() {
+		for _, rule := range storing("MergeTree", "click, id", c.ttl, c.id).TTLs(recon.Receiver) {
 			got = append(got, rule.String())
 		}
 		if !slices.Equal(got, c.want) {

@@ -20,6 +20,15 @@ func (p *Plan) CountNullTimes(side recon.Side) Query[uint64] {
 	return scalar[uint64](b.done(b.read(side, selectSpec{columns: []string{"count()"}, where: []string{b.hasNullTime(side)}})))
 }
 
+// Extent gives the first and last true occurred_at of a side's rows, which are zero if it has none.
+func (p *Plan) Extent(side recon.Side) Query[recon.Period] {
+	b := p.begin(recon.TaskRetention, side)
+	var first, last int64
+	return newResult([]field{{call("min", colOccurred), &first}, {call("max", colOccurred), &last}}, func() (recon.Period, error) {
+		return b.layout.period(first, last), nil
+	}).from(b, selectSpec{where: []string{b.during(side, recon.TrueTimes)}})
+}
+
 // CardinalitySample is how many rows EstimateCardinality looks at.
 const CardinalitySample = 8 * recon.MaxBreakdown
 

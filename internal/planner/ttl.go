@@ -13,6 +13,7 @@ import (
 
 // TTL is a rule by which a store removes a row, or empties its event ID.
 type TTL struct {
+	side   recon.Side
 	store  Store
 	schema Schema
 	// expression gives the time at which a row is due.
@@ -40,13 +41,13 @@ func (t TTL) AddsTime() bool { return addition.MatchString(t.expression.String()
 
 var addition = regexp.MustCompile(`(?i)\+|\b(plus|add[a-z]+|(date|timestamp)_?add)\(`)
 
-// TTLs lists the rules that can remove the trace of an event at the receiver.
+// TTLs lists the rules that can remove the trace of an event at a side.
 // A rule's WHERE is left out: nothing says what the absent row held.
-func (p *Plan) TTLs() (rules []TTL) {
-	schema := p.sides.Receiver.schema
+func (p *Plan) TTLs(side recon.Side) (rules []TTL) {
+	schema := p.side(side).schema
 	for _, store := range schema.Behind {
 		for _, expression := range store.ttlExpressions(store.role(schema, recon.EventID)) {
-			rules = append(rules, TTL{store, schema, expression, store.ttlInputs(schema, expression)})
+			rules = append(rules, TTL{side, store, schema, expression, store.ttlInputs(schema, expression)})
 		}
 	}
 	return rules
@@ -111,6 +112,12 @@ func (s Store) query(sql string) Statement {
 	return Statement{Task: recon.TaskRetention, Side: recon.Receiver, SQL: recon.SQL(sql), Spread: s.sharded()}
 }
 
+func (t TTL) query(sql string) Statement {
+	q := t.store.query(sql)
+	q.Side = t.side
+	return q
+}
+
 // Lead is how far before occurred_at a TTL's input lies at most.
 type Lead struct {
 	// Longest is negative if the input is always later.
@@ -134,7 +141,7 @@ func (t TTL) Lead(input TTLInput, span recon.Window) Query[Lead] {
 		const most = 200 * 365 * 86400
 		return Lead{time.Duration(min(max(longest, -most), most)) * time.Second, rows > 0}, nil
 	})
-	return res.query(t.store.query(fmt.Sprintf("SELECT %s FROM %s WHERE %s",
+	return res.query(t.query(fmt.Sprintf("SELECT %s FROM %s WHERE %s",
 		res.list(), t.store.readable().SQL(), t.store.filter(safelyPruned(during, t.store.convertedTime(t.schema)...)))))
 }
 
@@ -155,7 +162,7 @@ func (t TTL) Due(span recon.Window, step time.Duration, leads []time.Duration) Q
 		}
 		columns = append(columns, value+" AS "+input.sql.String())
 	}
-	q := t.store.query(fmt.Sprintf(
+	q := t.query(fmt.Sprintf(
 		"SELECT toUInt64(max(_wh_event)) FROM (SELECT %s FROM (SELECT toInt64(%d + %d * arrayJoin(range(%d))) AS _wh_event)) "+
 			"WHERE toDateTime64(%s, 0, serverTimezone()) <= now()",
 		strings.Join(columns, ", "), span.Start.Unix(), step/time.Second, span.End.Sub(span.Start)/step, expression))

@@ -15,7 +15,7 @@ import (
 // backdated returns how long before the sender the receiver may date an event, as when it goes by the click.
 func (r *retention) backdated(ctx context.Context) (by time.Duration, err error) {
 	switch {
-	case r.plan.Rules.Compared.Has(recon.OccurredAt):
+	case r.side == recon.Sender, r.plan.Rules.Compared.Has(recon.OccurredAt):
 		return 0, nil
 	case r.backdating == nil:
 		by, err = r.measureBackdating(ctx)

@@ -8,7 +8,24 @@ import (
 	"whrecon/internal/planner"
 	"whrecon/internal/recon"
 	"whrecon/internal/source"
+	"whrecon/internal/trail"
 )
+
+// Expired returns the time before which a TTL of a side's table is due, by its server's clock, or zero.
+// A rule whose reach cannot be told explains nothing, and is left out.
+func Expired(ctx context.Context, t *trail.Trail, plan *planner.Plan, side recon.Side) (expired time.Time, err error) {
+	r := &retention{trail: t, plan: plan, side: side}
+	for _, rule := range plan.TTLs(side) {
+		until, err := r.reach(ctx, rule)
+		if err != nil {
+			return time.Time{}, err
+		}
+		if !until.Equal(everyTime.End) {
+			expired = recon.Latest(expired, until)
+		}
+	}
+	return expired, nil
+}
 
 // reach returns the time before which an event's row would be due by a rule, or zero.
 // Where that cannot be told, it is every event.
@@ -24,7 +41,7 @@ func (r *retention) reach(ctx context.Context, rule planner.TTL) (until time.Tim
 	// First in long steps, then by the second. A TTL so long that it overflows is due at once,
 	// here as in a merge, so the last time that is due counts and not the first that is not.
 	const long = 1 << 16 * time.Second
-	span := recon.Window{Start: everyTime.Start, End: r.trail.Conns.For(recon.Receiver).ServerTime().Add(2 * long)}
+	span := recon.Window{Start: everyTime.Start, End: r.trail.Conns.For(r.side).ServerTime().Add(2 * long)}
 	for _, step := range []time.Duration{long, time.Second} {
 		last, err := exec.One(ctx, r.trail, rule.Due(span, step, leads))
 		if err != nil {

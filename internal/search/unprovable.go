@@ -34,13 +34,13 @@ type MaskedRows struct {
 
 // InspectRetention finds what the receiver's table cannot prove at present. progress may be nil.
 func InspectRetention(ctx context.Context, conns exec.Conns, plan *planner.Plan, progress func(trail.Progress)) (Retention, error) {
-	return (&retention{trail: &trail.Trail{Conns: conns, Progress: progress}, plan: plan}).inspect(ctx)
+	return (&retention{trail: &trail.Trail{Conns: conns, Progress: progress}, plan: plan, side: recon.Receiver}).inspect(ctx)
 }
 
 // UnprovableSpans finds the times for which the receiver's table cannot prove that an event never arrived.
 // It goes by the server's clock, so it must run after the search that found nothing.
 func UnprovableSpans(ctx context.Context, t *trail.Trail, plan *planner.Plan) (spans []recon.UnprovableSpan, err error) {
-	found, err := (&retention{trail: t, plan: plan}).inspect(ctx)
+	found, err := (&retention{trail: t, plan: plan, side: recon.Receiver}).inspect(ctx)
 	var until time.Time
 	for _, ttl := range found.TTLs {
 		until = recon.Latest(until, ttl.Until)
@@ -62,14 +62,15 @@ func LacksEarlierRows(ctx context.Context, t *trail.Trail, plan *planner.Plan) (
 	if plan.Source(recon.Receiver).Engine != recon.FileEngine {
 		return false, nil
 	}
-	by, err := (&retention{trail: t, plan: plan}).backdated(ctx)
+	by, err := (&retention{trail: t, plan: plan, side: recon.Receiver}).backdated(ctx)
 	return by > recon.ClockSlack, err
 }
 
-// retention is one inspection of the receiver.
+// retention is one inspection of a side. Only its TTLs can be those of the sender.
 type retention struct {
 	trail *trail.Trail
 	plan  *planner.Plan
+	side  recon.Side
 	// backdating is kept once it has been measured.
 	backdating *time.Duration
 }
@@ -78,7 +79,7 @@ func (r *retention) inspect(ctx context.Context) (found Retention, err error) {
 	if !r.plan.CanRead(recon.Receiver) {
 		return found, nil
 	}
-	for _, rule := range r.plan.TTLs() {
+	for _, rule := range r.plan.TTLs(r.side) {
 		until, err := r.reach(ctx, rule)
 		if err != nil {
 			return found, err
@@ -100,6 +101,6 @@ func (r *retention) inspect(ctx context.Context) (found Retention, err error) {
 // samples are the spans in which to measure how rows are dated, the best first. Old rows would mislead,
 // as a TTL has taken those with the earliest dates; five weeks hold every day of a month.
 func (r *retention) samples() []recon.Window {
-	now := r.trail.Conns.For(recon.Receiver).ServerTime().Add(time.Second)
+	now := r.trail.Conns.For(r.side).ServerTime().Add(time.Second)
 	return []recon.Window{{Start: now.AddDate(0, 0, -35), End: now}, {Start: everyTime.Start, End: now}}
 }
