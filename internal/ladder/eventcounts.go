@@ -11,13 +11,12 @@ import (
 	"whrecon/internal/report"
 )
 
-// What a row costs the server when events are counted.
 const (
-	// eventBytes is for an ID's hour and money, and dimensionBytes for each of its texts.
+	// eventBytes is what an ID's hour and money cost the server, and dimensionBytes each of its texts.
 	eventBytes     = 384
 	dimensionBytes = 192
-	// loneRowBytes is for a row that is an event by itself. It is low since most share their dimensions with others.
-	loneRowBytes = 32
+	// eventTries is how often events are counted, in ever smaller slices, before a lack of memory is an error.
+	eventTries = 4
 )
 
 // hourEvents is one side's events in an hour.
@@ -54,12 +53,20 @@ func (d *Session) eventsOf(ctx context.Context, side recon.Side, segments []repo
 	if d.Report.Totals.Of(side).Rows == 0 || len(segments) == 0 && d.oneRowEach(side) {
 		return d.eventsFromTotals(side), nil
 	}
-	for memory := d.Memory; ; memory /= 4 {
+	bytes := d.keyedRows(side) * uint64(eventBytes+dimensionBytes*len(planner.DimensionsOf(segments)))
+	for try := 1; ; try++ {
+		parts := planner.Slices(bytes, d.Memory)
+		// Rows that need no grouping by ID mostly share their dimensions, and then fit at once.
+		if try == 1 && d.oneRowEach(side) {
+			parts = []planner.Slice{{}}
+		} else {
+			bytes = 4 * max(bytes, d.Memory)
+		}
 		err = d.Trail.Conns.RetryInterrupted(ctx, func() (err error) {
-			hours, err = d.readEvents(ctx, d.eventQueries(side, segments, memory))
+			hours, err = d.readEvents(ctx, d.eventQueries(side, segments, parts))
 			return err
 		})
-		if !errors.Is(err, exec.ErrMemory) || memory/4 < MinMemory {
+		if !errors.Is(err, exec.ErrMemory) || try == eventTries {
 			return hours, err
 		}
 	}
@@ -88,21 +95,18 @@ func (d *Session) eventsFromTotals(side recon.Side) []hourEvents {
 	return hours
 }
 
-// eventQueries returns queries that each fit in memory, and that together count every event once.
-func (d *Session) eventQueries(side recon.Side, segments []report.Segment, memory uint64) (queries []planner.Query[planner.EventCount]) {
-	scope, totals := planner.Scope{View: &d.View}, d.Report.Totals.Of(side)
-	if d.oneRowEach(side) {
-		for _, scope.Slice = range planner.Slices(totals.Rows*loneRowBytes, memory) {
-			queries = append(queries, d.Plan.CountRows(side, scope, segments, false))
-		}
-		return queries
-	}
-	if totals.WithoutEventID > 0 {
+// eventQueries returns queries that together count every event once.
+func (d *Session) eventQueries(side recon.Side, segments []report.Segment, parts []planner.Slice) (queries []planner.Query[planner.EventCount]) {
+	scope, oneRowEach := planner.Scope{View: &d.View}, d.oneRowEach(side)
+	if !oneRowEach && d.Report.Totals.Of(side).WithoutEventID > 0 {
 		queries = append(queries, d.Plan.CountRows(side, scope, segments, true))
 	}
-	bytes := uint64(eventBytes + dimensionBytes*len(planner.DimensionsOf(segments)))
-	for _, scope.Slice = range planner.Slices(d.keyedRows(side)*bytes, memory) {
-		queries = append(queries, d.Plan.CountEvents(side, scope, segments))
+	for _, scope.Slice = range parts {
+		if oneRowEach {
+			queries = append(queries, d.Plan.CountRows(side, scope, segments, false))
+		} else {
+			queries = append(queries, d.Plan.CountEvents(side, scope, segments))
+		}
 	}
 	return queries
 }
