@@ -12,6 +12,7 @@ import (
 	"whrecon/internal/config"
 	"whrecon/internal/digest/digestfile"
 	"whrecon/internal/recon"
+	"whrecon/internal/report"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files in testdata")
@@ -123,6 +124,11 @@ func TestGoldenDrill(t *testing.T) {
 	g.add("any row received", p.HasReceiverRow(view, dayStart, time.Hour).Statement)
 	g.add("statuses of rows", p.CountByStatus(whole, true, 20).Statement)
 	g.add("statuses of events", p.CountByStatus(whole, false, 20).Statement)
+	watched := []report.Segment{report.Segment(segment.Values), report.SegmentOf(map[recon.Role]string{recon.Campaign: "spr\xffing"})}
+	g.add("events", p.CountEvents(side, Scope{View: view, Slice: Slice{1, 4}}, nil).Statement)
+	g.add("events in segments", p.CountEvents(side, whole, watched).Statement)
+	g.add("rows with no ID in segments", p.CountRows(side, whole, watched, true).Statement)
+	g.add("extent", p.Extent(side).Statement)
 	g.add("some times", p.SampleTimes(oneDay, 100).Statement)
 	g.add("times of keys", p.TimesOf(someKeys, oneDay).Statement)
 }
