@@ -19,6 +19,7 @@ lookback: 45d                    # how far back a daily pass looks for changed h
 alert:                           # a pair can set its own recheck, lookback and alert
   min_events: 5                  # (the default)
   min_share: 0.5%                # or 0.005 (the default)
+  max_share: 1%                  # a day's loss above this never becomes normal (the default)
 
 notify:                          # a secret is {env: NAME}, {file: PATH} or text with ${NAME}
   - kind: slack

@@ -26,7 +26,7 @@ func (a *app) historyCommand() *cobra.Command {
 		Use:   "history [PAIR...]",
 		Short: "Show the scheduled job's results for each day and hour",
 		Long: `Show the latest days that run has checked, with a mark for each hour. It reads
-only the store. Complete is the share of the rows that have no finding.
+only the store. Complete is the share of the events that have no finding.
 
 ` + storeExitCodesHelp,
 		Example: `  whrecon history

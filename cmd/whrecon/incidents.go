@@ -36,7 +36,7 @@ func (a *app) listCommand(use string) *cobra.Command {
 	command := &cobra.Command{
 		Use:   use,
 		Short: "List incidents, newest first",
-		Long: `An incident is a series of consecutive hours that were over a pair's alert
+		Long: `An incident is a stretch of hours in which a loss was over a pair's alert
 thresholds. Its ID is the UTC hour in which it began. Times are in the pair's zone.
 
 ` + storeExitCodesHelp,

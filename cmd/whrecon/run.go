@@ -41,7 +41,7 @@ alerts to the targets under notify. It prints nothing when there is no news, and
 it is safe to kill, to repeat and to start twice. The config needs a store.
 
 Exit codes:
-  0  no incident in the recheck period is alerting, or all of them are muted
+  0  no incident of the recheck period is alerting, or all of them are muted
   1  an incident is alerting; --exit-zero changes only this code to 0
   2  bad usage, config or password; running again will not help
   3  could not check, store or deliver a message; the next run tries again`,

@@ -16,6 +16,11 @@ var alertField = field[Pair]{"alert", func(v value, p *Pair) error { return aler
 var alertFields = fields[report.Thresholds]{
 	scalar("min_events", parseMinEvents, func(t *report.Thresholds) *uint64 { return &t.MinEvents }),
 	scalar("min_share", parseShare, func(t *report.Thresholds) *float64 { return &t.MinShare }),
+	{"max_share", func(v value, t *report.Thresholds) error {
+		share, err := parsed(v, parseShare)
+		t.MaxShare = &share
+		return err
+	}},
 	{"amounts", func(v value, t *report.Thresholds) (err error) {
 		t.Amounts, err = readByCurrency(v, byCurrency[decimal.Decimal]{
 			key: "minor", parse: parseMinor,

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -29,6 +30,11 @@ func (c *Config) Pair(name string) (Pair, error) {
 		return Pair{}, recon.Usagef("%s is not a pair in the config, which has %s; did you mean %q?", shown(name), list, closest)
 	}
 	return Pair{}, recon.Usagef("%s is not a pair in the config; name one of these: %s", shown(name), list)
+}
+
+// FileZone is the zone of a file side's times and days.
+func (p *Pair) FileZone(side recon.Side) *time.Location {
+	return cmp.Or(p.Sides.Of(side).File.Zone, p.Zone)
 }
 
 // Roles lists every role that the pair can have.

@@ -53,7 +53,11 @@ func (w *Checker) Watermark(ctx context.Context) (time.Time, error) {
 		if err := d.MeasureWatermark(ctx); err != nil {
 			return time.Time{}, err
 		}
-		w.watermark, w.basis = recon.Latest(w.floor, d.Report.Watermark), d.Report.WatermarkBasis
+		covered, err := w.coveredUntil(ctx, d.knownUntil())
+		if err != nil {
+			return time.Time{}, err
+		}
+		w.watermark, w.basis = recon.Latest(w.floor, recon.Earliest(d.Report.Watermark, covered)), d.Report.WatermarkBasis
 	}
 	return w.watermark, nil
 }
@@ -74,7 +78,7 @@ func (w *Checker) Checksums(ctx context.Context, window recon.Window) (map[time.
 	return hours, err
 }
 
-// Drill is the package's Drill, at the watch's watermark.
+// Drill is the package's Drill, at the checker's watermark.
 func (w *Checker) Drill(ctx context.Context, window recon.Window, findings func(*recon.Finding) error) (*report.Report, error) {
 	d := w.newDrill(window)
 	d.Findings = findings

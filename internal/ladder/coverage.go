@@ -8,6 +8,7 @@ import (
 	"whrecon/internal/recon"
 	"whrecon/internal/search"
 	"whrecon/internal/trail"
+	"whrecon/internal/when"
 )
 
 // Coverage is the times that a side has rows for.
@@ -38,4 +39,27 @@ func (w *Checker) Coverage(ctx context.Context) (recon.Sides[Coverage], error) {
 		w.coverage = &sides
 	}
 	return *w.coverage, nil
+}
+
+// coveredUntil is the end of the last day that every file has rows for, given when the files were written.
+// A file from the middle of that day may have only a few rows of it, so it covers no more than those.
+func (w *Checker) coveredUntil(ctx context.Context, written time.Time) (time.Time, error) {
+	until := w.now
+	for _, side := range w.pair.Files() {
+		coverage, err := w.Coverage(ctx)
+		if err != nil {
+			return until, err
+		}
+		end := coverage.Of(side).Newest
+		if day := when.DayOf(end, w.pair.FileZone(side)); !end.IsZero() && !written.Before(day.End) {
+			end = day.End
+		}
+		until = recon.Earliest(until, recon.Latest(end, recon.TrueTimes.Start))
+	}
+	return until.UTC(), nil
+}
+
+// RowsBefore counts a side's stored rows before a time.
+func (w *Checker) RowsBefore(ctx context.Context, side recon.Side, end time.Time) (uint64, error) {
+	return exec.One(ctx, w.conns, w.plan.CountStored(recon.TaskRetention, side, recon.Window{Start: recon.TrueTimes.Start, End: end}))
 }

@@ -29,23 +29,26 @@ func (j *Job) announce(ctx context.Context) error {
 	err := j.History.Update(ctx, func(s *history.State) error {
 		queued = nil
 		s.Mutes = slices.DeleteFunc(s.Mutes, func(m alert.Mute) bool { return m.Until.Before(j.now().Add(-expiredMutes)) })
+		settled := false
 		for n := range s.Incidents {
 			incident := &s.Incidents[n]
+			settled = incident.Settle(s.Mutes, j.now()) || settled
 			news, due := incident.Due(s.Hours, s.Mutes, j.now())
-			if !due {
+			// The last message must have the final cause, so it waits for its export.
+			if !due || news == alert.Ended && j.needsExport(s, incident) {
 				continue
 			}
 			message, err := j.compose(s, incident, news)
 			if err != nil {
 				return err
 			}
-			incident.Announce(news)
+			incident.Announce(s.Hours)
 			queued = append(queued, message)
 			for _, notifier := range j.Notifiers {
 				s.Outbox = enqueue(s.Outbox, history.Delivery{Target: notifier.Name(), Message: message})
 			}
 		}
-		if len(queued) == 0 {
+		if len(queued) == 0 && !settled {
 			return errNoNews
 		}
 		return nil

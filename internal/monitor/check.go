@@ -1,6 +1,7 @@
 package monitor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,8 +9,10 @@ import (
 	"time"
 
 	"whrecon/internal/ladder"
+	"whrecon/internal/monitor/alert"
 	"whrecon/internal/monitor/history"
 	"whrecon/internal/recon"
+	"whrecon/internal/report"
 	"whrecon/internal/when"
 )
 
@@ -39,14 +42,23 @@ type round struct {
 	// start is the first hour there is a record of, or will be, and closed the new checkpoint.
 	start, closed time.Time
 	daily         bool
-	// compared is the span for which tallies has the warehouse's present fingerprints.
+	// compared is the span of stored hours that are held against the warehouse.
 	compared recon.Window
-	tallies  map[time.Time]recon.Sides[recon.Checksum]
+	// tallies has the warehouse's present fingerprints in the spans that were read.
+	read    []recon.Window
+	tallies map[time.Time]recon.Sides[recon.Checksum]
+	// horizons are nil until they are needed.
+	horizons   recon.Sides[*time.Time]
+	recorded   recon.Outstanding
+	recordedAt time.Time
 }
 
 func (j *Job) checkOnce(ctx context.Context) error {
 	r, err := j.newRound(ctx)
 	if err != nil {
+		return err
+	}
+	if err := r.review(ctx); err != nil {
 		return err
 	}
 	due, err := r.dueDays(ctx)
@@ -92,7 +104,8 @@ func (j *Job) newRound(ctx context.Context) (*round, error) {
 		return nil, err
 	}
 	state := j.History.State
-	r := &round{Job: j, checker: checker, checks: state.Checks, start: state.Oldest()}
+	r := &round{Job: j, checker: checker, checks: state.Checks, start: state.Oldest(), recorded: state.Recorded, recordedAt: state.RecordedAt}
+	r.tallies = map[time.Time]recon.Sides[recon.Checksum]{}
 	switch {
 	case !r.start.IsZero():
 	case j.Since.IsZero():
@@ -110,6 +123,18 @@ func (j *Job) newRound(ctx context.Context) (*round, error) {
 	}
 	r.daily = state.SweptUntil.Before(r.today())
 	return r, nil
+}
+
+// review lets the stored hours follow thresholds that have been raised.
+func (r *round) review(ctx context.Context) error {
+	if state := r.History.State; len(state.Hours) == 0 || state.Settings == r.settings() {
+		return nil
+	}
+	return r.store(ctx, func(s *history.State) {
+		// A state of format 1 does not say what they were.
+		s.Hours = r.policy(s).Review(s.Hours, *cmp.Or(s.Thresholds, &report.Thresholds{}))
+		s.Incidents = alert.Track(s.Incidents, s.Hours, r.now())
+	})
 }
 
 // today is the start of the day that the new checkpoint is in.
@@ -145,6 +170,7 @@ func (r *round) store(ctx context.Context, change func(*history.State)) error {
 		}
 		s.Checks++
 		change(s)
+		s.Thresholds = &r.Pair.Alert
 		return nil
 	})
 	if err == nil {

@@ -9,58 +9,58 @@ import (
 	"whrecon/internal/monitor/alert"
 	"whrecon/internal/monitor/history"
 	"whrecon/internal/recon"
+	"whrecon/internal/report"
 	"whrecon/internal/when"
 )
 
-// spareHours is how far a long catch-up lets the state outgrow its span.
-const spareHours = 7 * 24 * time.Hour
+const (
+	oneDay = 24 * time.Hour
+	// spareHours is how far a long catch-up lets the state outgrow its span.
+	spareHours = 7 * oneDay
+	// recordedLife is how long the receiver's arrival times are trusted before they are measured again.
+	recordedLife = 6 * time.Hour
+)
 
-// checkDay drills some hours of a day and stores the result. A day with any
-// finding is drilled whole: an event can have wrong rows in several hours, and
-// only then is it counted once, in the hour where a drill of the day counts it.
+// checkDay brings some hours of a day up to date, and stores the result.
 func (r *round) checkDay(ctx context.Context, day, hours recon.Window) error {
-	whole := r.closedPart(day)
-	stored := r.History.State.Within(whole)
-	gone, err := r.expired(ctx, whole, stored)
+	closed := r.closedPart(day)
+	skipped, err := r.uncheckable(ctx, closed)
 	if err != nil {
 		return err
 	}
-	if gone {
-		// Only hours with a record can keep it. The checkpoint must not pass the others unchecked.
-		whole.Start = recon.Latest(whole.Start, r.History.State.CheckedUntil)
-		hours = whole
+	whole, hours := checkable(closed, skipped), checkable(hours, skipped)
+	var checked *ladder.Checked
+	if !hours.Empty() {
+		if checked, hours, err = r.drill(ctx, day, whole, hours); err != nil {
+			return err
+		}
+		checked.Hours = slices.DeleteFunc(checked.Hours, func(h report.CheckedHour) bool { return isSkipped(skipped, h.Hour) })
 	}
-	if whole.Empty() {
-		return r.skip(ctx, day)
+	skipped = slices.DeleteFunc(skipped, func(s alert.Skipped) bool { return r.record(s.Hour) != nil && r.record(s.Hour).Unchecked == s.Why })
+	if state := r.History.State; checked == nil && len(skipped) == 0 && !slices.ContainsFunc(slices.Concat(state.Revisit, state.Partial), day.Start.Equal) {
+		return nil
 	}
-	if slices.ContainsFunc(stored, func(h alert.Hour) bool { return h.Affected > 0 }) {
-		hours = whole
+	if len(skipped) > 0 {
+		r.Log.Info("some hours cannot be checked", "from", skipped[0].Hour, "hours", len(skipped), "why", skipped[0].Why)
 	}
-	checked, err := r.checker.Check(ctx, hours, nil)
-	if err == nil && checked.Report.Affected > 0 && hours != whole {
-		// A day's first finding costs its hours twice. Fingerprints cannot foretell
-		// it, since they also differ for rows in flight and for the sender's retries.
-		hours = whole
-		checked, err = r.checker.Check(ctx, hours, nil)
-	}
-	if err != nil {
-		return err
-	}
-	report := checked.Report
-	r.Log.Info("drilled", "from", hours.Start, "to", hours.End, "verdict", report.Verdict,
-		"sender_rows", report.Totals.Sender.Rows, "receiver_rows", report.Totals.Receiver.Rows, "affected", report.Affected, "in_flight", report.InFlight)
 
 	err = r.store(ctx, func(s *history.State) {
-		s.Revisit = with(without(s.Revisit, day.Start), r.settled(s, checked)...)
-		s.Partial = without(s.Partial, day.Start)
-		if hours != whole && whole.End.Equal(day.End) {
-			s.Partial = with(s.Partial, day.Start)
+		s.Revisit, s.Partial = without(s.Revisit, day.Start), without(s.Partial, day.Start)
+		s.Recorded, s.RecordedAt = r.recorded, r.recordedAt
+		s.Hours = r.policy(s).Skip(s.Hours, skipped)
+		if checked != nil {
+			s.Revisit = with(s.Revisit, r.settled(s, *checked)...)
+			if hours != whole && closed.End.Equal(day.End) {
+				s.Partial = with(s.Partial, day.Start)
+			}
+			s.Hours = r.policy(s).Update(s.Hours, alert.Drilled{Day: day, Hours: checked.Hours, Whole: hours == whole, Counted: checked.Counted})
+			s.Watermark = checked.Report.Watermark
 		}
-		policy := alert.Policy{Thresholds: r.Pair.Alert, Zone: r.Pair.Zone, Reevaluate: s.Settings != r.settings()}
-		drilled := recon.Window{Start: hours.Start, End: report.Window.CheckedUntil}
-		s.Hours = alert.Trim(policy.Update(s.Hours, day, drilled, checked.Hours))
-		s.Incidents = alert.Track(s.Incidents, s.Hours, report.Now)
-		s.CheckedUntil, s.Now, s.Watermark = recon.Latest(s.CheckedUntil, drilled.End), report.Now, report.Watermark
+		s.Now, s.Incidents = r.now().UTC(), alert.Track(s.Incidents, s.Hours, r.now())
+		if n := len(s.Hours); n > 0 {
+			s.CheckedUntil = recon.Latest(s.CheckedUntil, s.Hours[n-1].Hour.Add(time.Hour))
+		}
+		s.Verified = s.VerifiedUntil()
 	})
 	if err == nil && r.History.State.Oldest().Before(r.keepFrom().Add(-spareHours)) {
 		err = r.publish(ctx, func(*history.State) {})
@@ -69,37 +69,53 @@ func (r *round) checkDay(ctx context.Context, day, hours recon.Window) error {
 	return err
 }
 
-// expired reports whether rows have been removed from a day before the recheck
-// span, as by a TTL. A drill would call them lost, so the day's record stands.
-func (r *round) expired(ctx context.Context, day recon.Window, stored []alert.Hour) (bool, error) {
-	if len(stored) == 0 || day.End.After(r.recheckFrom()) {
-		return false, nil
-	}
-	tallies := r.tallies
-	if !r.compared.Contains(day.Start) || !r.compared.Contains(stored[len(stored)-1].Hour) {
-		var err error
-		if tallies, err = r.checker.Checksums(ctx, day); err != nil {
-			return false, err
-		}
-	}
-	return slices.ContainsFunc(stored, func(h alert.Hour) bool {
-		now := tallies[h.Hour]
-		return slices.ContainsFunc(recon.BothSides[:], func(side recon.Side) bool {
-			// Clearing away duplicates or extras is a repair, and takes no more than this.
-			repairable := h.Affected + *h.Rows.Of(side) - min(h.Rows.Sender, h.Rows.Receiver)
-			return now.Of(side).Rows+repairable < *h.Rows.Of(side)
-		})
-	}), nil
+func isSkipped(skipped []alert.Skipped, hour time.Time) bool {
+	return slices.ContainsFunc(skipped, func(s alert.Skipped) bool { return s.Hour.Equal(hour) })
 }
 
-func (r *round) skip(ctx context.Context, day recon.Window) error {
-	r.Log.Info("rows were removed from an old day, so its stored result is kept", "from", day.Start, "to", day.End)
-	if state := r.History.State; !slices.Contains(state.Revisit, day.Start) && !slices.Contains(state.Partial, day.Start) {
-		return nil
+// checkable cuts the skipped hours off both ends of a window.
+func checkable(w recon.Window, skipped []alert.Skipped) recon.Window {
+	for !w.Empty() && isSkipped(skipped, w.Start) {
+		w.Start = w.Start.Add(time.Hour)
 	}
-	return r.store(ctx, func(s *history.State) {
-		s.Revisit, s.Partial = without(s.Revisit, day.Start), without(s.Partial, day.Start)
-	})
+	for !w.Empty() && isSkipped(skipped, w.End.Add(-time.Hour)) {
+		w.End = w.End.Add(-time.Hour)
+	}
+	return recon.Window{Start: w.Start.UTC(), End: w.End.UTC()}
+}
+
+// drill checks some hours of a day, and returns those that it did. A day with any finding is drilled
+// whole: an event can have wrong rows in several hours, and only then is it counted once, in the hour
+// where a drill of the day counts it. An hour that waits for its load is all findings, and can wait for that too.
+func (r *round) drill(ctx context.Context, day, whole, hours recon.Window) (*ladder.Checked, recon.Window, error) {
+	state := r.History.State
+	late, watched := r.policy(state).Lateness(state.Hours), alert.Watched(state.Hours, day)
+	differs := func(h report.CheckedHour) bool { return h.Affected > 0 && !late.Awaits(h.Hour) }
+	if slices.ContainsFunc(state.Within(whole), func(h alert.Hour) bool { return differs(h.CheckedHour) }) {
+		hours = whole
+	}
+	checked, err := r.checker.Check(ctx, hours, watched)
+	if err == nil && hours != whole && slices.ContainsFunc(checked.Hours, differs) {
+		// A day's first finding costs its hours twice. Fingerprints cannot foretell
+		// it, since they also differ for rows in flight and for the sender's retries.
+		hours = whole
+		checked, err = r.checker.Check(ctx, hours, watched)
+	}
+	if err != nil {
+		return nil, hours, err
+	}
+	found := checked.Report
+	r.Log.Info("drilled", "from", hours.Start, "to", hours.End, "verdict", found.Verdict,
+		"sender_rows", found.Totals.Sender.Rows, "receiver_rows", found.Totals.Receiver.Rows, "affected", found.Affected, "in_flight", found.InFlight)
+	if found.Affected > 0 && r.now().Sub(r.recordedAt) >= recordedLife {
+		r.recorded, err = r.checker.Outstanding(ctx)
+		r.recordedAt = r.now().UTC()
+	}
+	return &checked, hours, err
+}
+
+func (r *round) policy(s *history.State) alert.Policy {
+	return alert.Policy{Thresholds: r.Pair.Alert, Zone: r.Pair.Zone, Now: r.now(), Recorded: s.Recorded, Reevaluate: s.Settings != r.settings()}
 }
 
 // settled lists the other days whose findings may have been settled by what

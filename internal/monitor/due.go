@@ -26,10 +26,13 @@ func (r *round) dueDays(ctx context.Context) (map[time.Time]recon.Window, error)
 	if err := r.compare(ctx); err != nil {
 		return nil, err
 	}
-	reevaluate := state.Settings != r.settings()
+	policy := r.policy(state)
+	late := policy.Lateness(state.Hours)
 	for _, h := range state.Hours {
 		recent := !h.Hour.Before(r.recheckFrom())
-		if h.InFlight > 0 || r.compared.Contains(h.Hour) && !same(h, r.tallies[h.Hour]) || reevaluate && recent && h.Affected > 0 {
+		changed := r.compared.Contains(h.Hour) && (h.Unchecked == alert.NoFile || !same(h, r.tallies[h.Hour]))
+		aged := late.Stale(&h) && (recent || r.daily || h.Unloaded)
+		if h.Unchecked != alert.Expired && (h.InFlight > 0 || changed || aged || policy.Reevaluate && recent && h.Affected > 0) {
 			add(recon.Window{Start: h.Hour, End: h.Hour.Add(time.Hour)})
 		}
 	}
@@ -55,14 +58,13 @@ func (r *round) dueDays(ctx context.Context) (map[time.Time]recon.Window, error)
 func (r *round) compare(ctx context.Context) (err error) {
 	from := r.recheckFrom()
 	if r.daily {
-		from = recon.Earliest(from, when.StartOfHour(r.now().Add(-r.Pair.Lookback), r.Pair.Zone))
+		from = r.lookbackFrom()
 	}
 	r.compared = (recon.Window{Start: recon.Latest(from, r.start), End: r.History.State.CheckedUntil})
 	if r.compared.Empty() {
 		return nil
 	}
-	r.tallies, err = r.checker.Checksums(ctx, r.compared)
-	if err == nil {
+	if err = r.readChecksums(ctx, r.compared); err == nil {
 		r.Log.Info("compared fingerprints", "from", r.compared.Start, "to", r.compared.End)
 	}
 	return err
@@ -87,5 +89,11 @@ func inOrder(due map[time.Time]recon.Window, checkpoint time.Time) []time.Time {
 // settings covers what can change a finding or an alert and leave the fingerprints as they were.
 func (j *Job) settings() string {
 	p := j.Pair
-	return fmt.Sprintf("%08x", crc32.ChecksumIEEE(fmt.Append(nil, p.Alert, p.Compare, p.Margin, p.MaxLateness)))
+	// Stored states hold the checksum of this text, so a key that is not given must add nothing to it.
+	text := fmt.Appendf(nil, "{%v %v %v}", p.Alert.MinEvents, p.Alert.MinShare, p.Alert.Amounts)
+	text = fmt.Append(text, p.Compare, p.Margin, p.MaxLateness)
+	if p.Alert.MaxShare != nil {
+		text = fmt.Append(text, " ", *p.Alert.MaxShare)
+	}
+	return fmt.Sprintf("%08x", crc32.ChecksumIEEE(text))
 }

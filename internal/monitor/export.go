@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"whrecon/internal/export"
 	"whrecon/internal/monitor/alert"
 	"whrecon/internal/monitor/history"
+	"whrecon/internal/recon"
 )
 
 // exportGrowth keeps a long outage from being drilled whole every hour: while
@@ -22,16 +24,33 @@ var errExported = errors.New("another run has exported it")
 func (j *Job) needsExport(s *history.State, i *alert.Incident) bool {
 	last, exported := s.Exports[i.ID]
 	switch {
-	case !i.Alerting || i.Events == 0:
+	case !i.Alerting || i.Events == 0 || exportable(s, i).Empty():
 		return false
 	case !exported:
 		return true
-	case last.Window == i.Window && last.Events >= i.Events:
+	case covers(last, s, i):
 		return false
 	}
 	_, due := i.Due(s.Hours, s.Mutes, j.now())
-	lasting := i.End.Equal(s.CheckedUntil)
-	return due || !lasting || i.End.Sub(last.End) > last.End.Sub(last.Start)/exportGrowth
+	return due || !i.Lasting || i.End.Sub(last.End) > last.End.Sub(last.Start)/exportGrowth
+}
+
+// covers reports whether an export still stands for the incident. One from while
+// the loss went on does not once it is over, since its end tells most of its cause.
+func covers(export history.Export, s *history.State, i *alert.Incident) bool {
+	window := exportable(s, i)
+	return !export.Start.After(window.Start) && export.End.Equal(window.End) && export.Events >= i.Events && (i.Lasting || !export.Lasting)
+}
+
+// exportable is the incident's hours after the last that has expired, whose events would all seem lost.
+func exportable(s *history.State, i *alert.Incident) recon.Window {
+	window := i.Window
+	for _, h := range s.Within(window) {
+		if h.Unchecked == alert.Expired {
+			window.Start = h.Hour.Add(time.Hour)
+		}
+	}
+	return window
 }
 
 func (j *Job) export(ctx context.Context) error {
@@ -51,7 +70,8 @@ func (j *Job) export(ctx context.Context) error {
 
 // exportIncident leaves earlier exports in place, since messages have named them.
 func (j *Job) exportIncident(ctx context.Context, incident alert.Incident) error {
-	watch, err := j.watching(ctx)
+	window := exportable(j.History.State, &incident)
+	checker, err := j.watching(ctx)
 	if err != nil {
 		return err
 	}
@@ -61,7 +81,7 @@ func (j *Job) exportIncident(ctx context.Context, incident alert.Incident) error
 		return err
 	}
 	defer files.Close()
-	report, err := watch.Drill(ctx, incident.Window, files.Add)
+	report, err := checker.Drill(ctx, window, files.Add)
 	if err != nil {
 		return err
 	}
@@ -69,12 +89,15 @@ func (j *Job) exportIncident(ctx context.Context, incident alert.Incident) error
 		return err
 	}
 	err = j.History.Update(ctx, func(s *history.State) error {
-		if last := s.Exports[incident.ID]; last.Window == incident.Window && last.Events >= incident.Events && last.Location != files.Location() {
+		if last, exported := s.Exports[incident.ID]; exported && covers(last, s, &incident) && last.Location != files.Location() {
 			return errExported
 		}
 		s.Exports[incident.ID] = history.Export{
-			Location: files.Location(), Window: incident.Window, Events: incident.Events, Period: report.Incident,
+			Location: files.Location(), Window: window, Events: incident.Events, Lasting: incident.Lasting, Period: report.Incident,
 			FirstSegment: report.FirstSegment, Findings: report.Findings, Impact: report.Impact, Causes: report.Causes,
+		}
+		if live := s.Incident(incident.ID); live != nil {
+			live.Diagnose(report.Causes, window.End)
 		}
 		return nil
 	})

@@ -64,7 +64,7 @@ func (j *Job) Run(ctx context.Context) error {
 		}
 	}()
 	var errs []error
-	for _, step := range []func(context.Context) error{j.check, j.export, j.announce, j.deliver} {
+	for _, step := range []func(context.Context) error{j.check, j.watchProgress, j.export, j.announce, j.deliver} {
 		errs = append(errs, step(ctx))
 		if ctx.Err() != nil {
 			return ctx.Err()
@@ -103,6 +103,11 @@ func (j *Job) now() time.Time { return recon.Latest(j.Now, j.History.State.Now) 
 // recheckFrom is the start of the span that every run compares again.
 func (j *Job) recheckFrom() time.Time {
 	return when.StartOfHour(j.now().Add(-j.Pair.Recheck), j.Pair.Zone)
+}
+
+// lookbackFrom is the start of the span that the daily pass compares.
+func (j *Job) lookbackFrom() time.Time {
+	return recon.Earliest(j.recheckFrom(), when.StartOfHour(j.now().Add(-j.Pair.Lookback), j.Pair.Zone))
 }
 
 func (j *Job) watching(ctx context.Context) (_ *ladder.Checker, err error) {

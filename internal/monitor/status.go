@@ -1,17 +1,19 @@
 package monitor
 
 import (
+	"slices"
+
 	"whrecon/internal/monitor/history"
 	"whrecon/internal/monitor/metrics"
 	"whrecon/internal/recon"
 )
 
-// Alerting lists the incidents that reach into the recheck span and are over a threshold, muted or not.
+// Alerting lists the incidents that are over a threshold, muted or not, and have gone on, opened or grown in the recheck span.
 func (j *Job) Alerting() []history.Incident {
 	state := j.History.State
 	var incidents []history.Incident
 	for _, incident := range state.Incidents {
-		if incident.Alerting && incident.End.After(j.recheckFrom()) {
+		if incident.Current(j.recheckFrom()) {
 			incidents = append(incidents, state.Standing(&incident, j.now()))
 		}
 	}
@@ -22,15 +24,20 @@ func (j *Job) Alerting() []history.Incident {
 func (j *Job) Measure(m *metrics.Pair) {
 	state := j.History.State
 	m.Known, m.LastSuccess, m.VerifiedUntil, m.Undelivered = true, state.LastSuccess, state.VerifiedUntil(), len(state.Outbox)
-	recent := recon.Window{Start: j.recheckFrom(), End: state.CheckedUntil}
-	sum := history.Sum(recent, state.Lines(recent))
-	m.Rows = recon.Sides[uint64]{Sender: sum.SenderRows, Receiver: sum.ReceiverRows}
-	m.Findings, m.Affected, m.InFlight, m.AtStake = sum.Findings, sum.Affected, sum.InFlight, sum.AtStake
-	for _, incident := range j.Alerting() {
+	alerting := j.Alerting()
+	for _, incident := range alerting {
 		if incident.Mute != nil {
 			m.Muted++
 		} else {
 			m.Alerting++
 		}
 	}
+	all := recon.Window{End: state.CheckedUntil}
+	m.UncheckedHours = history.Sum(all, state.Lines(recon.Window{Start: j.lookbackFrom(), End: all.End})).UncheckedHours
+	sum := history.Sum(all, slices.DeleteFunc(state.Lines(all), func(h history.Hour) bool {
+		return h.Hour.Before(j.recheckFrom()) && !slices.ContainsFunc(alerting, func(i history.Incident) bool { return i.Contains(h.Hour) })
+	}))
+	m.Rows = recon.Sides[uint64]{Sender: sum.SenderRows, Receiver: sum.ReceiverRows}
+	m.Events = recon.Sides[uint64]{Sender: sum.SenderEvents, Receiver: sum.ReceiverEvents}
+	m.Findings, m.Affected, m.Late, m.InFlight, m.AtStake = sum.Findings, sum.Affected, sum.Late, sum.InFlight, sum.AtStake
 }

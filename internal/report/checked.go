@@ -24,9 +24,6 @@ type CheckedHour struct {
 	InFlight uint64      `json:"in_flight"`
 	// Open marks an hour that may hold an event which the receiver has not seen yet.
 	Open bool `json:"open,omitempty"`
-	// Segments has each segment with a finding anywhere in the hour's day, if
-	// the hour has rows or findings in it.
-	Segments []CheckedSegment `json:"segments,omitempty"`
 	// Groups add up to Findings, kind by kind.
 	Groups []FindingGroup `json:"groups,omitempty"`
 	// Traffic has the sender's events in each counted segment. One with none in this hour is left out.
@@ -48,6 +45,17 @@ func (t EventTotals) Events() (events uint64) {
 		events += total.Events
 	}
 	return events
+}
+
+// Money leaves out a currency that has none.
+func (t EventTotals) Money() recon.Money {
+	money := recon.Money{}
+	for code, total := range t {
+		if !total.Minor.IsZero() {
+			money[code] = total.Minor
+		}
+	}
+	return money
 }
 
 // Add adds some events in one currency, which it spells as the store will.
@@ -103,20 +111,4 @@ func (s TypeGeo) In(hour recon.Hour) recon.Segment {
 // Compare orders by event type, then by GEO.
 func (s TypeGeo) Compare(o TypeGeo) int {
 	return cmp.Or(cmp.Compare(s.EventType, o.EventType), cmp.Compare(s.Geo, o.Geo))
-}
-
-// CheckedSegment is one segment of a CheckedHour.
-type CheckedSegment struct {
-	TypeGeo
-	// Rows are the sender's, so extras can put Affected above them.
-	Rows     uint64 `json:"rows"`
-	Affected uint64 `json:"affected"`
-}
-
-// Thresholds decide who is told of findings, never what a report says.
-type Thresholds struct {
-	MinEvents uint64  `json:"min_events"`
-	MinShare  float64 `json:"min_share"`
-	// Amounts has a limit in minor units for some currencies.
-	Amounts recon.Money `json:"amounts"`
 }

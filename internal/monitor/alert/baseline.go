@@ -12,95 +12,82 @@ const (
 	// The baseline is of baselineHours with traffic, and needs leastHours.
 	baselineHours = 7 * 24
 	leastHours    = 24
-	// mostRise bounds how far the last day lifts the week's share, so that a
-	// loss that creeps up is not followed all the way.
-	mostRise = 2
-	// mostNormal is the share from which a loss is never normal.
+	// mostNormal is the share from which no kind of finding is normal. For a loss it is the ceiling.
 	mostNormal = 0.2
 	// leastSpread keeps a calm week from making the next ordinary swing an
 	// alert, and mostSpread keeps a wild one from hiding an outage.
 	leastSpread, mostSpread = 0.08, 0.5
 )
 
-// baseline is what the hours outside one day say is normal.
+// baseline is what the hours that were judged before say is normal.
 type baseline struct {
-	// known is false with too little history.
-	known bool
-	pair  normal
-
-	// nearest and latest are hours with traffic, the most telling first. Only
-	// the latest have their segments.
-	nearest, latest []*Hour
-	steady          map[subject]bool
-	segments        *segmentHistory
+	// hours have traffic, and the latest is first.
+	hours []*Hour
+	late  *Lateness
+	kinds map[recon.Kind]pairNormal
 }
 
-func newBaseline(hours []Hour, day recon.Window) *baseline {
-	b := &baseline{nearest: around(hours, day), latest: around(detailed(hours), day)}
-	b.steady = steadySubjects(b.nearest)
-	var counts []count
-	for _, h := range b.nearest {
-		if c, ok := b.healthy(h); ok {
-			counts = append(counts, c)
-			if len(counts) == baselineHours {
-				break
-			}
+// pairNormal is not known with too little history.
+type pairNormal struct {
+	normal
+	known bool
+}
+
+// of returns the pair's normal for a kind of finding, before any ceiling.
+func (b *baseline) of(kind recon.Kind) pairNormal {
+	usual, done := b.kinds[kind]
+	if !done {
+		counts := b.healthy(kind)
+		if len(counts) >= leastHours {
+			week, lastDay := estimate(counts), estimate(counts[:leastHours])
+			usual = pairNormal{normal{max(week.share, lastDay.share), week.spread}, true}
+		}
+		b.kinds[kind] = usual
+	}
+	return usual
+}
+
+// healthy returns the latest hours without late events and marked segments, so that a lasting gap
+// in one does not starve the baseline of the others. An hour that alerts as a whole is left out,
+// unless it failed only the fixed thresholds and the last day is like it: that could never be learnt.
+func (b *baseline) healthy(kind recon.Kind) (counts []count) {
+	var lastDay []count
+	for _, h := range b.hours[:min(len(b.hours), leastHours)] {
+		lastDay = append(lastDay, h.rest(kind))
+	}
+	steady := median(partShares(lastDay, 3))
+	// Fewer late events than usual in one hour make up for more in the next.
+	var credit float64
+	for _, h := range b.hours {
+		rest := h.rest(kind)
+		if m := h.broadly(kind); rest == (count{}) || m != nil && !(m.FixedThresholds && explains(steady, rest)) {
+			continue
+		}
+		credit += b.late.expected(h, kind)
+		late := min(rest.events, uint64(credit))
+		credit -= float64(late)
+		counts = append(counts, rest.minus(count{events: late}))
+		if len(counts) == baselineHours {
+			break
 		}
 	}
-	b.known = len(counts) >= leastHours
-	if b.known {
-		b.pair = estimate(counts)
-	}
-	return b
+	return counts
 }
 
-// around lists the hours with traffic, backward from the day and then forward.
-func around(hours []Hour, day recon.Window) []*Hour {
-	listed := make([]*Hour, 0, len(hours))
-	for i := indexOf(hours, day.Start) - 1; i >= 0; i-- {
-		listed = append(listed, &hours[i])
-	}
-	for i := indexOf(hours, day.End); i < len(hours); i++ {
-		listed = append(listed, &hours[i])
-	}
-	return slices.DeleteFunc(listed, (*Hour).empty)
-}
-
-// incidents returns the hour's reasons that keep data out of the baseline.
-func (b *baseline) incidents(h *Hour) []Reason {
-	if len(b.steady) == 0 {
-		return h.Reasons
-	}
-	return slices.DeleteFunc(slices.Clone(h.Reasons), func(r Reason) bool { return r.FixedThresholds && b.steady[r.subject()] })
-}
-
-// healthy returns the hour without its failed segments, so that a lasting gap
-// in one of them does not starve the baseline of the others.
-func (b *baseline) healthy(h *Hour) (_ count, ok bool) {
-	reasons := b.incidents(h)
-	rest := h.rest(reasons)
-	return rest, rest.rows > 0 && !slices.ContainsFunc(reasons, Reason.broad)
-}
-
-// estimate fits a normal to hourly counts, the most recent first.
+// estimate fits a normal to hourly counts.
 func estimate(counts []count) normal {
 	counts = clipped(counts)
 	all := pooled(counts)
 	if all.events == 0 {
 		return normal{}
 	}
-	week := all.share()
 	var excess, scale float64
 	for _, c := range counts {
-		mean := week * c.size()
+		mean := all.share() * c.size()
 		excess += math.Pow(float64(c.events)-mean, 2) - mean
 		scale += mean * mean
 	}
-	lastDay := pooled(counts[:leastHours]).share()
-	return normal{
-		share:  min(max(week, lastDay), mostRise*week, mostNormal),
-		spread: min(max(excess/scale, leastSpread), mostSpread) + 1/float64(all.events),
-	}
+	return normal{all.share(), min(max(excess/scale, leastSpread), mostSpread) + 1/float64(all.events)}
 }
 
 // clipped pulls in the few hours that stand far above the others: losses that
@@ -114,12 +101,4 @@ func clipped(counts []count) []count {
 		counts[i].events = min(c.events, uint64(3*mean+3*math.Sqrt(mean)+3))
 	}
 	return counts
-}
-
-func pooled(counts []count) count {
-	var all count
-	for _, c := range counts {
-		all = all.plus(c)
-	}
-	return all
 }

@@ -1,56 +1,58 @@
 package alert
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
-	"github.com/shopspring/decimal"
+	"whrecon/internal/recon"
 )
 
-const (
-	// deviations is how far above its mean an amount is still normal.
-	deviations = 5
-	// leastPriced is how many hours need findings before any amount is normal.
-	leastPriced = 10
-)
+// price is what a currency's events are usually worth, in minor units.
+type price struct{ day, mean, deviation float64 }
 
-// usualAmount returns the most that is normally at stake in so many affected
-// events, counting no more events than are normal among the rows.
-func (b *baseline) usualAmount(currency string, c count) (_ decimal.Decimal, known bool) {
-	type priced struct{ events, each float64 }
-	var hours []priced
-	var prices []float64
-	quiet := 0
-	for _, h := range b.nearest {
-		if len(b.incidents(h)) > 0 {
+// priceOf learns from the week up to the last hour.
+func (e *evaluator) priceOf(currency string) price {
+	if p, done := e.prices[currency]; done {
+		return p
+	}
+	type worth struct{ events, minor, atStake float64 }
+	var hours []worth
+	var events, counted float64
+	for _, h := range pointers(e.hours[max(len(e.hours)-baselineHours, 0):]) {
+		// Neither an hour of format 1 nor one before the first traffic knows any money.
+		if h.Totals.Sender == nil && (counted == 0 || !h.empty()) {
 			continue
 		}
-		if h.Affected > 0 {
-			each := h.AtStake[currency].InexactFloat64() / float64(h.Affected)
-			hours, prices = append(hours, priced{float64(h.Affected), each}), append(prices, each)
+		total := h.Totals.Sender[currency]
+		if received := h.Totals.Of(recon.Receiver); (*received)[currency].Events > total.Events {
+			total = (*received)[currency]
 		}
-		quiet++
-		if quiet == baselineHours {
-			break
+		events, counted = events+float64(total.Events), counted+1
+		if total.Events > 0 {
+			hours = append(hours, worth{float64(total.Events), math.Abs(total.Minor.InexactFloat64()), h.AtStake[currency].InexactFloat64()})
 		}
 	}
-	known = b.known && quiet >= leastHours
-	if !known || len(hours) < leastPriced {
-		return decimal.Decimal{}, known
+	var p price
+	// One costly event must not excuse the next, or itself.
+	slices.SortFunc(hours, func(a, b worth) int { return cmp.Compare(a.minor/a.events, b.minor/b.events) })
+	if len(hours) == 1 {
+		hours[0].minor = max(hours[0].minor-hours[0].atStake, 0)
+	} else {
+		hours = hours[:len(hours)*99/100]
 	}
-
-	// One costly event that stayed under the limit must not excuse the next.
-	slices.Sort(prices)
-	ceiling := prices[(len(prices)-1)*95/100]
-	var events, amount, variance float64
+	var all worth
 	for _, h := range hours {
-		events += h.events
-		amount += h.events * min(h.each, ceiling)
+		all.events, all.minor = all.events+h.events, all.minor+h.minor
 	}
-	mean := amount / events
-	for _, h := range hours {
-		variance += h.events * math.Pow(min(h.each, ceiling)-mean, 2) / float64(len(hours))
+	if all.events > 0 {
+		p.mean = all.minor / all.events
+		p.day = p.mean * events * 24 / counted
+		for _, h := range hours {
+			p.deviation += math.Pow(h.minor-h.events*p.mean, 2) / all.events
+		}
+		p.deviation = math.Sqrt(p.deviation)
 	}
-	n := float64(min(c.events, b.pair.surprising(c.size(), falseChance)-1))
-	return decimal.NewFromFloat(math.Round(n*mean + deviations*math.Sqrt(n*variance))), true
+	e.prices[currency] = p
+	return p
 }

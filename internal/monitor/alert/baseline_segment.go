@@ -1,6 +1,9 @@
 package alert
 
 import (
+	"slices"
+
+	"whrecon/internal/recon"
 	"whrecon/internal/report"
 )
 
@@ -8,69 +11,64 @@ const (
 	// priorEvents is the weight of the pair's normal in a segment's.
 	priorEvents = 3
 	// ownChance is how unlikely a segment's record must be under the pair's
-	// normal to count as a loss of its own.
+	// normal to count as a normal of its own.
 	ownChance = 1e-3
 )
 
-// segmentHistory adds up the latest healthy hours.
-type segmentHistory struct {
-	all count
-	// unlisted is what no stored segment holds.
-	unlisted count
-	records  map[report.TypeGeo]segmentRecord
-}
-
-type segmentRecord struct {
-	count
-	// listedIn and failedIn are the pair's rows in the hours where the segment
-	// is stored as healthy, and as part of an incident.
-	listedIn, failedIn uint64
-}
-
-func (b *baseline) addUpSegments() *segmentHistory {
-	history := &segmentHistory{records: map[report.TypeGeo]segmentRecord{}}
-	for _, h := range b.latest {
-		rest, ok := b.healthy(h)
-		if !ok {
-			continue
+// ofSegment returns a segment's normal: the pair's, until its own record on the other days says more.
+func (e *evaluator) ofSegment(kind recon.Kind, segment report.Segment) normal {
+	pair := e.baseline.of(kind)
+	var own count
+	for _, day := range e.otherDays() {
+		if record := day.segments[segment]; record != nil {
+			events := day.healthy(kind, record)
+			late := uint64(min(day.lateShare(kind, e.late)*e.lateFactor(segment), 1) * float64(record.Events))
+			own = own.plus(count{events - min(events, late), record.Events})
 		}
-		reasons, unlisted := b.incidents(h), rest
-		for _, s := range h.Segments {
-			record := history.records[s.TypeGeo]
-			if named(reasons, s.TypeGeo) {
-				record.failedIn += rest.rows
-			} else {
-				record.count = record.plus(countOf(s))
-				record.listedIn += rest.rows
-				unlisted = unlisted.minus(countOf(s))
+	}
+	events, spread := float64(own.events), max(pair.spread, leastSpread)
+	switch {
+	case own.events >= priorEvents && own.events >= normal{share: pair.share}.surprising(own.size(), ownChance):
+		return normal{own.share(), spread + 1/events}
+	case pair.share == 0:
+		return normal{}
+	default:
+		// The days on which a segment has no finding may not be counted, so its record can only raise its normal a little.
+		return normal{max(pair.share, (events+priorEvents)/(own.size()+priorEvents/pair.share)), spread + 0.5/(events+priorEvents)}
+	}
+}
+
+// healthy counts a segment's findings of a day that were taken as normal, or met only the fixed thresholds.
+func (d *day) healthy(kind recon.Kind, record *SegmentDay) uint64 {
+	on := subject{rule: Share, kind: kind, segment: record.Segment}
+	var fixed, dismissed uint64
+	for _, h := range d.hours {
+		if m := h.mark(on); m != nil && m.FixedThresholds {
+			fixed += m.Held
+		}
+		if i := slices.IndexFunc(h.Dismissed, func(m Mark) bool { return m.subject() == on }); i >= 0 {
+			dismissed += h.Dismissed[i].Held
+		}
+	}
+	return max(record.Found[kind], dismissed) + fixed
+}
+
+// lateFactor is how much more often a segment's events are late than the pair's, as for a source with a slow queue.
+func (e *evaluator) lateFactor(segment report.Segment) float64 {
+	var factors []float64
+	for _, day := range e.otherDays() {
+		record, all := day.segments[segment], day.segments[""]
+		if record != nil && all != nil && all.arrived().events > 0 && record.Events > 0 {
+			own, factor := record.arrived(), 1.0
+			if !explains(all.arrived().share()/leeway, own) {
+				factor = own.share() / all.arrived().share()
 			}
-			history.records[s.TypeGeo] = record
+			factors = append(factors, factor)
 		}
-		history.all, history.unlisted = history.all.plus(rest), history.unlisted.plus(unlisted)
 	}
-	return history
-}
-
-// ofSegment returns a segment's normal: the pair's, until its own record says more.
-func (b *baseline) ofSegment(segment report.TypeGeo) normal {
-	if b.segments == nil {
-		b.segments = b.addUpSegments()
+	// One day could be a gap that was repaired.
+	if len(factors) < 2 {
+		return 1
 	}
-	history := b.segments
-	record, pair := history.records[segment], history.all.share()
-	if record.listedIn == 0 || pair == 0 {
-		return normal{b.pair.share, b.pair.spread + 1.0/priorEvents}
-	}
-
-	// Hours that do not list the segment are taken to hold its usual part of
-	// the traffic, with the findings of the unlisted rows: mostly none.
-	unseen := float64(history.all.rows-record.listedIn-record.failedIn) * float64(record.rows) / float64(record.listedIn)
-	rows := record.size() + unseen
-	events := float64(record.events) + unseen*history.unlisted.share()
-
-	share := (events + priorEvents) / (rows + priorEvents/pair) * max(b.pair.share/pair, 1)
-	if uint64(events) >= (normal{share: pair}).surprising(rows, ownChance) {
-		share = events / rows
-	}
-	return normal{min(share, mostNormal), max(b.pair.spread, leastSpread) + 1/(events+priorEvents)}
+	return median(factors)
 }

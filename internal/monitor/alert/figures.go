@@ -1,7 +1,6 @@
 package alert
 
 import (
-	"slices"
 	"time"
 
 	"whrecon/internal/recon"
@@ -12,11 +11,12 @@ type Figures struct {
 	Events  uint64      `json:"events"`
 	Missing uint64      `json:"missing"`
 	AtStake recon.Money `json:"at_stake,omitempty"`
-	// Flagged are the events that reasons point at. Unlike Events, they leave
+	// Flagged are the findings that marks point at. Unlike Events, they leave
 	// out the background loss of healthy segments.
 	Flagged       uint64 `json:"flagged,omitempty"`
 	AlertingHours int    `json:"alerting_hours,omitempty"`
-	SilentHours   int    `json:"silent_hours,omitempty"`
+	// SilentHours have no rows to compare.
+	SilentHours int `json:"silent_hours,omitempty"`
 }
 
 // HourFigures are one hour's part of an incident.
@@ -26,20 +26,24 @@ type HourFigures struct {
 }
 
 func figuresOf(h *Hour) Figures {
-	f := Figures{Events: h.Affected, Missing: h.Findings[recon.Missing], Flagged: h.Affected - h.rest(h.Reasons).events}
+	f := Figures{Events: h.Affected, Missing: h.Findings[recon.Missing], Flagged: h.flagged()}
 	if len(h.AtStake) > 0 {
 		f.AtStake = h.AtStake
 	}
 	if h.Alerting() {
 		f.AlertingHours = 1
 	}
-	if slices.ContainsFunc(h.Reasons, Reason.broad) {
-		f.Flagged = h.Affected
-	}
-	if slices.ContainsFunc(h.Reasons, func(r Reason) bool { return r.Rule == Silence }) {
+	if h.hasMark(Silence) || h.hasMark(Overdue) {
 		f.SilentHours = 1
 	}
 	return f
+}
+
+func (h *Hour) flagged() (events uint64) {
+	for i := range h.Marks {
+		events += h.Marks[i].Held
+	}
+	return events
 }
 
 func (f Figures) plus(o Figures) Figures {

@@ -3,8 +3,6 @@ package alert
 import (
 	"slices"
 	"time"
-
-	"whrecon/internal/report"
 )
 
 // Mute keeps a known loss quiet for a while.
@@ -39,9 +37,9 @@ func (i *Incident) muted(mutes []Mute, now time.Time) (first *Mute, known Scope)
 		case !now.Before(m.Until):
 			continue
 		case i.Is(m.Incident):
-			known = known.plus(m.Scope)
+			known.addAll(m.Scope)
 		case m.recursIn(i):
-			known = known.plus(Scope{Segments: m.Segments, PerEvent: m.PerEvent})
+			known.addAll(Scope{Shares: m.Shares, PerEvent: m.PerEvent})
 		default:
 			continue
 		}
@@ -53,7 +51,8 @@ func (i *Incident) muted(mutes []Mute, now time.Time) (first *Mute, known Scope)
 }
 
 // recursIn reports whether the mute is of a gap in some of the incident's
-// segments. Those of a loss across the board are incidental, so they do not count.
+// segments. Those beside a loss across the board are incidental, so they do not count.
 func (m Mute) recursIn(i *Incident) bool {
-	return m.Share == 0 && slices.ContainsFunc(m.Segments, func(s report.TypeGeo) bool { return slices.Contains(i.Segments, s) })
+	return !slices.ContainsFunc(m.Shares, func(known KnownShare) bool { return known.Segment == "" }) &&
+		slices.ContainsFunc(m.Shares, func(known KnownShare) bool { return slices.ContainsFunc(i.Concerns, known.holds) })
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"whrecon/internal/recon"
+	"whrecon/internal/report"
 )
 
 // News is what a message says of an incident.
@@ -16,45 +17,89 @@ type News string
 const (
 	Opened    News = "opened"
 	Grew      News = "grew"
+	Changed   News = "changed"
+	Ended     News = "ended"
 	Recovered News = "recovered"
 )
 
-// markedly is the growth that earns another message. A steady outage is
-// announced in its 1st, 4th, 16th and 64th hour.
-const markedly = 4
+const (
+	// markedly is the growth that earns another message. A steady outage is
+	// announced in its 1st, 4th, 16th and 64th hour.
+	markedly = 4
+	// tail is how long an incident must outlast its worst part, so that the end of an outage is one message.
+	tail = 3 * time.Hour
+)
 
 // Announcement is an incident as the last message gave it.
 type Announcement struct {
 	Figures
-	End   time.Time `json:"end"`
-	Scope Scope     `json:"scope"`
+	End time.Time `json:"end"`
+	// Over says that its losses had stopped.
+	Over bool `json:"over,omitempty"`
+	// Causes are all that any message has named.
+	Causes []report.CauseCode `json:"causes,omitempty"`
 }
 
 // Due returns the message that the incident is owed, if any. It needs the
 // sorted hours, and the expired mutes too.
 func (i *Incident) Due(hours []Hour, mutes []Mute, now time.Time) (News, bool) {
+	told := i.Announced
 	switch {
-	case i.MutedBy(mutes, now) != nil:
+	case i.MutedBy(mutes, now) != nil, !i.Alerting && told == nil:
 		return "", false
-	case !i.Alerting && i.Announced != nil:
+	case !i.Alerting && i.ClosedAt.IsZero():
 		return Recovered, true
 	case !i.Alerting:
-		return "", false
-	case i.Announced == nil:
+		return Ended, true
+	case told == nil:
 		return Opened, true
-	case i.multiplied() || i.spread(hours, mutes, now) || i.outlasted(mutes):
+	case i.hasNewLoss(hours, mutes, now):
 		return Grew, true
+	case !i.Lasting && !told.Over:
+		return Ended, true
+	case i.multiplied() || i.outlasted(mutes):
+		return Grew, true
+	case i.hasNewCause() || i.eased(hours):
+		return Changed, true
 	default:
 		return "", false
 	}
 }
 
-// Announce records that the message was queued.
-func (i *Incident) Announce(news News) {
-	i.Announced = nil
-	if news != Recovered {
-		i.Announced = &Announcement{i.Figures, i.End, scopeOf(i)}
+// Announce records in the incident and its hours that a message was queued.
+func (i *Incident) Announce(hours []Hour) {
+	for _, h := range pointers(Within(hours, i.Window)) {
+		for n := 0; n < len(h.Marks) && !i.Overdue; n++ {
+			h.Marks[n].Told, h.Marks[n].EndTold = true, h.Marks[n].Course == Stopped
+		}
 	}
+	before := i.Announced
+	i.Announced = nil
+	if i.Alerting {
+		i.Announced = &Announcement{i.Figures, i.End, !i.Lasting, i.Causes}
+	}
+	if i.Alerting && before != nil {
+		i.Announced.Causes = union(before.Causes, i.Causes)
+	}
+}
+
+// Settle keeps the announcement in step with what needs no message: a loss that starts again,
+// or that ends while it is muted. It reports whether anything changed.
+func (i *Incident) Settle(mutes []Mute, now time.Time) bool {
+	if i.Announced == nil {
+		return false
+	}
+	told := *i.Announced
+	switch muted := i.MutedBy(mutes, now) != nil; {
+	case i.Lasting && told.Over:
+		told.Over = false
+	case !i.Lasting && muted && (!told.Over || i.hasNewCause()):
+		told.Over, told.Causes = true, union(told.Causes, i.Causes)
+	default:
+		return false
+	}
+	i.Announced = &told
+	return true
 }
 
 // multiplied reports whether the loss that was announced has grown markedly.
@@ -68,18 +113,60 @@ func (i *Incident) multiplied() bool {
 	})
 }
 
-// spread reports whether a different loss has joined the announced one. A lesser
-// one is news only beside a muted loss, since nobody is watching that incident.
-func (i *Incident) spread(hours []Hour, mutes []Mute, now time.Time) bool {
-	told := i.Announced
-	mute, muted := i.muted(mutes, now)
-	hourly := told.Flagged / uint64(max(told.AlertingHours, 1))
-	beyond := func(known Scope) func(Reason) bool {
-		return func(r Reason) bool {
-			return !known.covers(r) && (mute != nil || r.Rule != Share || r.Events >= leeway*hourly)
+// hasNewLoss reports whether a loss has begun that no message or mute covers, be it like one that came before.
+// A lasting gap joins all later losses into its incident, where the first outage would otherwise answer for every other.
+func (i *Incident) hasNewLoss(hours []Hour, mutes []Mute, now time.Time) bool {
+	if i.Overdue {
+		return false
+	}
+	_, muted := i.muted(mutes, now)
+	own := Within(hours, i.Window)
+	for n := range own {
+		for _, m := range own[n].Marks {
+			begins := m.Jumps || m.Joins.IsZero() && (m.Rule != Money || !own[n].hasMark(Share))
+			if !m.Told && begins && !muted.covers(m.Reason) && (m.Jumps || !knownAround(own, n).accountsFor(&own[n], m.Reason)) {
+				return true
+			}
 		}
 	}
-	return slices.ContainsFunc(i.Concerns, beyond(told.Scope.plus(muted))) || i.relapsed(hours, beyond(muted))
+	return false
+}
+
+// knownAround is what the hour before shows, and what messages have said from this hour on.
+// A loss that eases, or that turns out to have begun earlier, is no other loss.
+func knownAround(hours []Hour, n int) (known Scope) {
+	for k := max(n-1, 0); k < len(hours); k++ {
+		for _, m := range hours[k].Marks {
+			if m.Rule != Money && (k < n || m.Told) {
+				known.add(m.Reason)
+			}
+		}
+	}
+	return known
+}
+
+// hasNewCause waits for one more hour of a lasting loss, since the cause often changes as it ends.
+func (i *Incident) hasNewCause() bool {
+	settled := !i.Lasting || i.End.After(i.DiagnosedUntil)
+	return settled && slices.ContainsFunc(i.Causes, func(code report.CauseCode) bool { return !slices.Contains(i.Announced.Causes, code) })
+}
+
+// eased reports whether the worst loss has stopped, while a lesser one goes on.
+func (i *Incident) eased(hours []Hour) bool {
+	own := Within(hours, i.Window)
+	if !i.Lasting || i.Overdue || len(own) == 0 {
+		return false
+	}
+	last := &own[len(own)-1]
+	for _, h := range pointers(Within(own, i.Window.Widen(0, -tail))) {
+		for _, m := range h.Marks {
+			worse := m.Rule == Silence || float64(m.Held)/float64(max(h.sent(), 1)) > leeway*float64(last.flagged())/float64(max(last.sent(), 1))
+			if m.Course == Stopped && !m.EndTold && worse {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // outlasted reports whether the incident has gone on past the end of its mute,
@@ -97,6 +184,10 @@ func (a *Announcement) plus(o *Announcement) *Announcement {
 	case o == nil:
 		return a
 	default:
-		return &Announcement{a.Figures.plus(o.Figures), recon.Latest(a.End, o.End), a.Scope.plus(o.Scope)}
+		return &Announcement{a.Figures.plus(o.Figures), recon.Latest(a.End, o.End), a.Over && o.Over, union(a.Causes, o.Causes)}
 	}
+}
+
+func union(a, b []report.CauseCode) []report.CauseCode {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }

@@ -7,104 +7,129 @@ import (
 	"whrecon/internal/report"
 )
 
-// sample is what gets tested: one hour, or several added up.
+// outagePart is the share from which an hour that alerts as a whole says nothing more of its segments.
+const outagePart = 0.3
+
+// sample is what gets tested for one kind of finding: an hour, a day or a week.
 type sample struct {
 	recon.Window
-	total    count
-	segments []report.CheckedSegment
-	// atStake belongs to the events in priced, since money cannot be split by segment.
-	atStake recon.Money
-	priced  count
+	kind  recon.Kind
+	hours []*Hour
+	// late is the share that is usually still absent.
+	late float64
+	// all and segments have the findings that no marked segment holds.
+	all      count
+	segments map[report.Segment]*count
+	// broad says that some of the hours alert as a whole.
+	broad bool
 }
 
-func (s sample) span() bool { return Reason{Window: s.Window}.Span() }
-
-func sampleOf(h *Hour) sample {
-	return sample{Window: h.window(), total: h.total(), segments: h.Segments, atStake: h.AtStake, priced: h.total()}
+func (h *Hour) inOutage(kind recon.Kind) bool {
+	m := h.broadly(kind)
+	return m != nil && m.own().share() >= outagePart
 }
 
-// unexplained is the part of an hour that its hourly reasons leave out.
-func unexplained(h *Hour) sample {
-	s := sampleOf(h)
-	if !h.Alerting() {
-		return s
+func (e *evaluator) newSample(kind recon.Kind, hours []*Hour) *sample {
+	s := &sample{Window: hours[0].window().Union(hours[len(hours)-1].window()), kind: kind, segments: map[report.Segment]*count{}}
+	var late rate
+	for _, h := range hours {
+		if h.telling() && (len(hours) == 1 || !h.inOutage(kind)) {
+			s.hours, s.all, s.broad = append(s.hours, h), s.all.plus(h.rest(kind)), s.broad || h.broadly(kind) != nil
+			late = late.plus(rate{e.late.expected(h, kind), float64(h.sent())})
+		}
 	}
-	if slices.ContainsFunc(h.Reasons, Reason.broad) {
-		return sample{Window: s.Window}
-	}
-	return sample{
-		Window:   s.Window,
-		total:    h.rest(h.Reasons),
-		segments: slices.DeleteFunc(slices.Clone(h.Segments), func(s report.CheckedSegment) bool { return named(h.Reasons, s.TypeGeo) }),
-	}
+	s.late = late.share()
+	return s
 }
 
-// sum adds up samples, which must be in order and at least one.
-func sum(parts []sample) sample {
-	s := sample{Window: parts[0].Union(parts[len(parts)-1].Window), atStake: recon.Money{}}
-	at := map[report.TypeGeo]int{}
-	for _, part := range parts {
-		s.total, s.priced = s.total.plus(part.total), s.priced.plus(part.priced)
-		s.atStake.AddAll(part.atStake)
-		for _, segment := range part.segments {
-			n, seen := at[segment.TypeGeo]
-			if !seen {
-				at[segment.TypeGeo] = len(s.segments)
-				s.segments = append(s.segments, segment)
+// addFindings adds an hour's groups to the segments that are counted.
+func (e *evaluator) addFindings(s *sample, h *Hour, counted func(report.Segment) bool) {
+	for i := range h.Groups {
+		if h.Groups[i].Kind != s.kind {
+			continue
+		}
+		for _, segment := range e.wider(h.Groups[i].Segment) {
+			if !counted(segment) {
 				continue
 			}
-			s.segments[n].Rows += segment.Rows
-			s.segments[n].Affected += segment.Affected
+			if s.segments[segment] == nil {
+				s.segments[segment] = &count{}
+			}
+			s.segments[segment].events += h.Groups[i].Events
+		}
+	}
+}
+
+func (e *evaluator) hourSample(kind recon.Kind, h *Hour) *sample {
+	s := e.newSample(kind, []*Hour{h})
+	e.addFindings(s, h, func(segment report.Segment) bool { return e.counted[segment] })
+	for segment, c := range s.segments {
+		c.among = h.Traffic[segment]
+	}
+	return s
+}
+
+// daysSample counts each segment on the days that know its traffic.
+func (e *evaluator) daysSample(kind recon.Kind, days []*day) *sample {
+	var hours []*Hour
+	for _, d := range days {
+		hours = append(hours, d.hours...)
+	}
+	s := e.newSample(kind, hours)
+	for _, d := range days {
+		for _, h := range d.hours {
+			if h.telling() && !h.inOutage(kind) {
+				e.addFindings(s, h, func(segment report.Segment) bool { return d.segments[segment] != nil })
+			}
+		}
+	}
+	for segment, c := range s.segments {
+		for _, d := range days {
+			if record := d.segments[segment]; record != nil {
+				c.among += record.Events
+			}
 		}
 	}
 	return s
 }
 
-// sumFor adds up only what the reason counts, which spares the other segments.
-func sumFor(r Reason, parts []sample) sample {
-	parts = slices.Clone(parts)
-	for i := range parts {
-		parts[i].segments = parts[i].segmentOf(r)
+// unmarked is the sample of the hours that do not alert as a whole.
+func (e *evaluator) unmarked(s *sample) *sample {
+	hours := slices.DeleteFunc(slices.Clone(s.hours), func(h *Hour) bool { return h.broadly(s.kind) != nil })
+	if len(hours) == 0 {
+		return &sample{}
 	}
-	return sum(parts)
+	return e.newSample(s.kind, hours)
 }
 
-// segmentOf returns the reason's segment, or none.
-func (s sample) segmentOf(r Reason) []report.CheckedSegment {
-	for n := 0; r.Segment != nil && n < len(s.segments); n++ {
-		if s.segments[n].TypeGeo == *r.Segment {
-			return s.segments[n : n+1]
+// bearing returns the hours that hold a loss: those with its findings, in the stretch where they are dense.
+// The test was of the whole sample, since picking the hours first would find clusters in chance.
+func (s *sample) bearing(segment report.Segment) (hours []*Hour) {
+	found := make([]float64, len(s.hours))
+	var all rate
+	for i, h := range s.hours {
+		found[i] = float64(h.found(s.kind, segment))
+		all = all.plus(rate{found[i], float64(h.sent())})
+	}
+	var from, start, end int
+	var sum, best float64
+	for i, h := range s.hours {
+		if sum <= 0 {
+			from, sum = i, 0
+		}
+		sum += found[i] - all.events*float64(h.sent())/max(all.among, 1)/2
+		if sum > best {
+			start, end, best = from, i+1, sum
 		}
 	}
-	return nil
-}
-
-// recount gives the reason this sample's numbers, and reports whether they
-// reach the limit that the reason was given with.
-func (s sample) recount(r Reason) (_ Reason, fails bool) {
-	c := s.total
-	switch {
-	case r.Rule == Silence:
-		return r, false
-	case r.Rule == Money:
-		r.Events, r.Rows, r.Amount = s.priced.events, s.priced.rows, s.atStake[r.Currency]
-		beyond := r.Amount.Sub(r.NormalAmount)
-		return r, beyond.IsPositive() && beyond.GreaterThanOrEqual(r.LimitAmount)
-	case r.Segment != nil:
-		c = count{}
-		if own := s.segmentOf(r); own != nil {
-			c = countOf(own[0])
+	// A segment that loses one event in a day has no dense stretch, and all its findings count.
+	if segment != "" && s.segments[segment] != nil && s.segments[segment].share() >= outagePart {
+		start, end = 0, len(s.hours)
+	}
+	for i := start; i < end; i++ {
+		if found[i] > 0 {
+			hours = append(hours, s.hours[i])
 		}
 	}
-	r.Events, r.Rows = c.events, c.rows
-	return r, r.Events >= r.LimitEvents
-}
-
-// bearsOn reports whether the sample has any of what the reason counts.
-func (s sample) bearsOn(r Reason) bool {
-	r, _ = s.recount(r)
-	if r.Rule == Money {
-		return r.Amount.IsPositive()
-	}
-	return r.Events > 0
+	return hours
 }

@@ -1,78 +1,92 @@
 package alert
 
 import (
-	"maps"
 	"slices"
 
+	"whrecon/internal/recon"
 	"whrecon/internal/report"
 )
 
 // leeway is how much worse a known loss may look before it is another loss.
 const leeway = 2
 
-// Scope describes a known loss, so that a different one can be told from it.
+// Scope describes some known losses, so that a different one can be told from them.
 type Scope struct {
-	Segments []report.TypeGeo `json:"segments,omitempty"`
-	// Share is the worst share of a loss across segments, if there was one.
-	Share   float64 `json:"share,omitempty"`
-	Silence bool    `json:"silence,omitempty"`
+	Shares  []KnownShare `json:"shares,omitempty"`
+	Silence bool         `json:"silence,omitempty"`
+	Overdue bool         `json:"overdue,omitempty"`
 	// PerEvent has the minor units at stake in an affected event, by currency.
 	PerEvent map[string]float64 `json:"per_event,omitempty"`
 }
 
-func scopeOf(i *Incident) Scope {
-	s := Scope{Segments: slices.Clone(i.Segments)}
-	if len(i.AtStake) > 0 {
-		s.PerEvent = map[string]float64{}
-	}
+// KnownShare is the worst share of one kind of finding in a segment. With no kind, it is of any.
+type KnownShare struct {
+	Kind    recon.Kind     `json:"kind,omitempty"`
+	Segment report.Segment `json:"segment,omitempty"`
+	Share   float64        `json:"share"`
+}
+
+func scopeOf(i *Incident) (s Scope) {
 	for code, minor := range i.AtStake {
-		s.PerEvent[code] = minor.InexactFloat64() / float64(max(i.Events, 1))
+		s.addPrice(code, minor.InexactFloat64()/float64(max(i.Events, 1)))
 	}
 	for _, r := range i.Concerns {
-		switch {
-		case r.broad():
-			s.Share = r.Share()
-		case r.Rule == Silence:
-			s.Silence = true
-		case r.Rule == Money && s.PerEvent != nil:
-			s.PerEvent[r.Currency] = max(s.PerEvent[r.Currency], r.Amount.InexactFloat64()/float64(max(r.Events, 1)))
-		}
+		s.add(r)
 	}
 	return s
 }
 
-// covers reports whether the known loss accounts for the reason.
-func (s Scope) covers(r Reason) bool {
-	switch {
-	case r.Rule == Silence:
-		return s.Silence
-	case r.Rule == Money:
-		known := leeway * s.PerEvent[r.Currency] * float64(r.Events)
-		return r.Amount.Sub(r.LimitAmount).InexactFloat64() < known
-	case r.WithinSegments, r.Segment != nil && slices.Contains(s.Segments, *r.Segment):
-		return true
-	default:
-		return explains(s.Share, r)
+func (s *Scope) add(r Reason) {
+	switch r.Rule {
+	case Share:
+		s.Shares = append(s.Shares, KnownShare{r.Kind, r.Segment, r.Share()})
+	case Money:
+		s.addPrice(r.Currency, r.Amount.InexactFloat64()/float64(max(r.Events, 1)))
+	case Silence:
+		s.Silence = true
+	case Overdue:
+		s.Overdue = true
 	}
 }
 
-// explains reports whether losing this share of everything accounts for the reason.
-func explains(share float64, r Reason) bool {
-	return r.Events < normal{share: leeway * share}.surprising(count{r.Events, r.Rows}.size(), falseChance/maxConcerns)
+func (s *Scope) addPrice(currency string, minor float64) {
+	if s.PerEvent == nil {
+		s.PerEvent = map[string]float64{}
+	}
+	s.PerEvent[currency] = max(s.PerEvent[currency], minor)
 }
 
-func (s Scope) plus(o Scope) Scope {
-	sum := Scope{slices.Clone(s.Segments), max(s.Share, o.Share), s.Silence || o.Silence, maps.Clone(s.PerEvent)}
-	for _, segment := range o.Segments {
-		if !slices.Contains(sum.Segments, segment) {
-			sum.Segments = append(sum.Segments, segment)
-		}
-	}
+func (s *Scope) addAll(o Scope) {
+	s.Shares, s.Silence, s.Overdue = append(s.Shares, o.Shares...), s.Silence || o.Silence, s.Overdue || o.Overdue
 	for code, minor := range o.PerEvent {
-		if sum.PerEvent == nil {
-			sum.PerEvent = map[string]float64{}
-		}
-		sum.PerEvent[code] = max(sum.PerEvent[code], minor)
+		s.addPrice(code, minor)
 	}
-	return sum
+}
+
+// covers reports whether the known losses account for the reason.
+func (s Scope) covers(r Reason) bool {
+	switch r.Rule {
+	case Silence:
+		return s.Silence
+	case Overdue:
+		return s.Overdue
+	case Money:
+		return r.Amount.Sub(r.LimitAmount).InexactFloat64() < leeway*s.PerEvent[r.Currency]*float64(r.Events)
+	default:
+		return slices.ContainsFunc(s.Shares, func(known KnownShare) bool { return known.holds(r) && explains(known.Share, r.count()) })
+	}
+}
+
+func (k KnownShare) holds(r Reason) bool {
+	// A gap that loses events loses their updates too.
+	sameKind := k.Kind == "" || k.Kind == r.Kind || isAbsence(k.Kind) && (isAbsence(r.Kind) || r.Kind == recon.StatusMismatch)
+	return r.Rule == Share && sameKind && (k.Segment.Holds(r.Segment) || slices.ContainsFunc(r.Also, k.Segment.Holds))
+}
+
+// accountsFor also covers a segment that turns out to hold a loss which was known only in the total.
+func (s Scope) accountsFor(h *Hour, r Reason) bool {
+	return s.covers(r) || r.Rule == Share && slices.ContainsFunc(s.Shares, func(known KnownShare) bool {
+		return known.Segment == "" && known.Kind == r.Kind && h.rest(r.Kind).share() < known.Share/leeway &&
+			explains(known.Share, count{h.Findings[r.Kind], h.sent()})
+	})
 }

@@ -1,60 +1,92 @@
 package alert
 
 import (
-	"cmp"
 	"slices"
 	"time"
+
+	"whrecon/internal/recon"
 )
 
 const (
-	// leastUsualRows is the traffic under which an empty hour can be chance.
-	leastUsualRows = 20
-	// leastDays is the history that a silence needs.
-	leastDays = 3
+	// leastUsualRows is the traffic under which an empty hour can be chance, and leastUsualRun that of several in a row.
+	leastUsualRows, leastUsualRun = 20, 60
+	// With under leastDays of history, a silence must take leastNewHours that had traffic before.
+	leastDays, leastNewHours = 3, 12
 )
 
-// silence judges an hour in which neither side has a row; was holds the hour
-// as it was last judged, if it ever was.
-func (p Policy) silence(hours []Hour, h *Hour, was []Hour) []Reason {
-	if len(was) > 0 && was[0].empty() {
-		return slices.DeleteFunc(slices.Clone(was[0].Reasons), Reason.Span)
+// judgeSilence tests the empty hours that end with this one.
+func (e *evaluator) judgeSilence(last *Hour) {
+	end := indexOf(e.hours, last.window().End)
+	start := end
+	for start > 0 && e.hours[start-1].empty() && !e.hours[start-1].Blank {
+		start--
 	}
-	usual := usualRows(hours[:indexOf(hours, h.Hour)], h.Hour.In(cmp.Or(p.Zone, time.UTC)))
-	if usual < max(leastUsualRows, p.Thresholds.MinEvents) {
-		return nil
+	first := slices.IndexFunc(e.hours[:start], func(h Hour) bool { return !h.empty() })
+	history := time.Duration(start-first) * time.Hour
+	lasting := slices.ContainsFunc(e.hours[start:end], func(h Hour) bool { return h.Alerting() })
+	if !lasting && (first < 0 || history < oneDay) {
+		return
 	}
-	return []Reason{{Rule: Silence, Window: h.window(), UsualRows: usual}}
+	if lasting {
+		start = end - 1
+	}
+	var silent []Mark
+	var sum, most uint64
+	for i := start; i < end; i++ {
+		h := &e.hours[i]
+		usual, firstWeek := usualRows(e.hours[max(first, 0):i], h.Hour.In(e.Zone))
+		if usual > 0 && !h.Unloaded && !h.Alerting() {
+			silent = append(silent, Mark{Reason: Reason{Rule: Silence, Window: h.window(), UsualRows: usual, FixedThresholds: firstWeek}})
+			sum, most = sum+usual, max(most, usual)
+		}
+	}
+	fails := (most >= leastUsualRows || sum >= leastUsualRun) && sum >= e.Thresholds.MinEvents
+	if lasting || fails && (history >= leastDays*oneDay || len(silent) >= leastNewHours) {
+		for _, m := range silent {
+			e.hours[indexOf(e.hours, m.Start)].addMark(m)
+		}
+	}
 }
 
-// usualRows returns the traffic of this hour of the week, or 0 if it is unknown.
-func usualRows(past []Hour, at time.Time) uint64 {
+// usualRows returns the traffic of this hour of the week, or in the first week of this hour of the day.
+func usualRows(past []Hour, at time.Time) (usual uint64, firstWeek bool) {
 	var daily, weekly []uint64
-	for i := range past {
-		then := past[i].Hour.In(at.Location())
-		if then.Hour() != at.Hour() {
+	var resumed, offTwice bool
+	offWeeks := 0
+	for i := len(past) - 1; i >= 0; i-- {
+		h := &past[i]
+		then := h.Hour.In(at.Location())
+		resumed = resumed || !h.empty()
+		if then.Hour() != at.Hour() || h.Blank {
 			continue
 		}
-		rows := max(past[i].Rows.Sender, past[i].Rows.Receiver)
-		// A silent hour hands on what was expected of it, so that a long
-		// silence never becomes usual.
-		for _, r := range past[i].Reasons {
-			rows = max(rows, r.UsualRows)
+		rows := max(h.Events(recon.Sender), h.Events(recon.Receiver))
+		m := h.mark(subject{rule: Silence})
+		// A silent hour hands on what was expected of it, so that a long silence never becomes usual.
+		// But one on the first weekend, after which traffic came back, was a day off.
+		if m != nil && !(resumed && m.FixedThresholds && isWeekend(then.Weekday())) {
+			rows = m.UsualRows
 		}
 		daily = append(daily, rows)
 		if then.Weekday() == at.Weekday() {
-			weekly = append(weekly, rows)
+			if m != nil && resumed && offWeeks == len(weekly) {
+				offWeeks++
+			}
+			weekly, offTwice = append(weekly, rows), offWeeks >= 2
 		}
 	}
-	switch day := at.Weekday(); {
-	case len(daily) < leastDays:
-		return 0
-	case len(weekly) > 0:
-		slices.Sort(weekly)
-		return weekly[(len(weekly)-1)/2]
-	case day >= time.Monday && day <= time.Thursday:
-		// In the first week, only these days are known to be nobody's weekend.
-		return slices.Min(daily)
+	switch {
+	case offTwice:
+		return 0, false
+	case len(weekly) > 1:
+		return median(weekly), false
+	case len(weekly) == 1:
+		// One busy hour a week ago may have been a single burst.
+		return min(weekly[0], median(daily)), false
 	default:
-		return 0
+		return median(daily), true
 	}
 }
+
+// isWeekend holds the days that are free in some country.
+func isWeekend(day time.Weekday) bool { return day == time.Sunday || day >= time.Friday }

@@ -1,6 +1,7 @@
 package alert
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -11,16 +12,14 @@ import (
 // oldest first. Incidents that come to touch are merged into the one opened
 // first. It changes none of its arguments, and a second call changes nothing.
 func Track(incidents []Incident, hours []Hour, now time.Time) []Incident {
-	all := slices.Clone(incidents)
 	if len(hours) == 0 {
-		return all
+		return slices.Clone(incidents)
 	}
-	for i := range hours {
-		if hours[i].Alerting() {
-			all = append(all, Incident{Window: hours[i].window()})
-		}
+	all := slices.DeleteFunc(slices.Clone(incidents), func(i Incident) bool { return i.Overdue })
+	for _, window := range alertingSpans(hours) {
+		all = append(all, Incident{Window: window})
 	}
-	slices.SortStableFunc(all, func(a, b Incident) int { return a.Start.Compare(b.Start) })
+	sortIncidents(all)
 
 	var tracked []Incident
 	for _, next := range all {
@@ -33,15 +32,51 @@ func Track(incidents []Incident, hours []Hour, now time.Time) []Incident {
 	for n := range tracked {
 		i := &tracked[n]
 		if i.ID == "" {
-			// An incident never gives up an hour, so no other can start in this one.
-			i.ID, i.OpenedAt = i.Start.UTC().Format("20060102T15"), now.UTC()
+			i.ID, i.OpenedAt = newID(incidents, i.Start), now.UTC()
 		}
 		i.refresh(hours, now)
 	}
+	tracked = append(tracked, slices.DeleteFunc(slices.Clone(incidents), func(i Incident) bool { return !i.Overdue })...)
+	sortIncidents(tracked)
 	return tracked
 }
 
-// merge joins two incidents. One without an ID is only an alerting hour.
+// alertingSpans lists the alerting hours, each with the pause since the last hour of its losses.
+func alertingSpans(hours []Hour) (spans []recon.Window) {
+	for _, h := range pointers(hours) {
+		if !h.Alerting() {
+			continue
+		}
+		span := h.window()
+		for i := range h.Marks {
+			if joins := h.Marks[i].Joins; !joins.IsZero() {
+				span.Start = recon.Earliest(span.Start, joins)
+			}
+		}
+		if last := len(spans) - 1; last >= 0 && !span.Start.After(spans[last].End) {
+			spans[last] = spans[last].Union(span)
+		} else {
+			spans = append(spans, span)
+		}
+	}
+	return spans
+}
+
+func sortIncidents(incidents []Incident) {
+	slices.SortStableFunc(incidents, func(a, b Incident) int { return a.Start.Compare(b.Start) })
+}
+
+// newID needs a number only where a stopped checkpoint and a loss begin in the same hour.
+func newID(incidents []Incident, start time.Time) string {
+	hour := start.UTC().Format("20060102T15")
+	id := hour
+	for n := 2; slices.ContainsFunc(incidents, func(i Incident) bool { return i.Is(id) }); n++ {
+		id = fmt.Sprintf("%s-%d", hour, n)
+	}
+	return id
+}
+
+// merge joins two incidents. One without an ID is only some alerting hours.
 func merge(earlier, later Incident) Incident {
 	kept, absorbed := earlier, later
 	if earlier.ID == "" || later.ID != "" && later.OpenedAt.Before(earlier.OpenedAt) {

@@ -1,6 +1,8 @@
 package alert
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -8,59 +10,156 @@ import (
 	"whrecon/internal/report"
 )
 
-// Policy judges the hours of one pair.
+// Policy judges the hours of one pair at one time.
 type Policy struct {
 	Thresholds report.Thresholds
-	// Zone is the pair's; it tells nights and weekends. Nil means UTC.
+	// Zone is the pair's; it tells days, nights and weekends. Nil means UTC.
 	Zone *time.Location
-	// Reevaluate forgets the earlier decisions on the day, for changed thresholds.
+	Now  time.Time
+	// Recorded is what the receiver's own arrival times say of late events.
+	Recorded recon.Outstanding
+	// Reevaluate tests hours again that have not changed, for changed thresholds.
 	Reevaluate bool
 }
 
-// Update replaces the hours inside window with fresh, judges the day that
-// holds them, and returns all hours in order, as it expects them. It changes
-// none of its arguments.
-func (p Policy) Update(hours []Hour, day, window recon.Window, fresh []report.CheckedHour) []Hour {
-	all := slices.DeleteFunc(slices.Clone(hours), func(h Hour) bool { return window.Contains(h.Hour) })
-	for _, checked := range fresh {
-		checked.Hour = checked.Hour.UTC()
-		all = append(all, Hour{CheckedHour: checked})
-	}
-	slices.SortFunc(all, func(a, b Hour) int { return a.Hour.Compare(b.Hour) })
+// Drilled is some consecutive hours of one day.
+type Drilled struct {
+	Day   recon.Window
+	Hours []report.CheckedHour
+	// Whole says that these are all the day's closed hours that can be checked.
+	Whole bool
+	// Counted has the segments whose traffic the hours hold.
+	Counted []report.Segment
+}
 
-	j := evaluator{Thresholds: p.Thresholds, baseline: newBaseline(all, day)}
-	today := Within(all, day)
-	var before []Hour
-	if !p.Reevaluate {
-		before = Within(hours, day)
+// evaluator is one update of the hours.
+type evaluator struct {
+	Policy
+	hours    []Hour
+	late     *Lateness
+	baseline *baseline
+	day      recon.Window
+	counted  map[report.Segment]bool
+	// isNew has the hours that get their first result.
+	isNew map[*Hour]bool
+
+	// These are worked out when first needed.
+	widerOf map[report.Segment][]report.Segment
+	prices  map[string]price
+	days    []*day
+}
+
+// newEvaluator takes a copy of the hours, in which their marks can be changed.
+func (p Policy) newEvaluator(hours []Hour) *evaluator {
+	p.Zone = cmp.Or(p.Zone, time.UTC)
+	e := &evaluator{
+		Policy: p, hours: slices.Grow(slices.Clone(hours), 25), counted: map[report.Segment]bool{}, isNew: map[*Hour]bool{},
+		widerOf: map[report.Segment][]report.Segment{}, prices: map[string]price{},
 	}
-	var changed []Hour
-	for i := range today {
-		h := &today[i]
-		was := Within(before, h.window())
-		var earlier []Reason
-		if len(was) > 0 {
-			earlier = slices.DeleteFunc(slices.Clone(was[0].Reasons), Reason.Span)
-		}
-		failing := stillFailing(earlier, h)
-		switch {
-		case h.empty():
-			h.Reasons = p.silence(all, h, was)
-		case len(was) == 0, rose(&was[0], h), len(failing) < len(earlier), len(earlier) > 0 && rose(h, &was[0]):
-			h.Reasons = j.reasons(sampleOf(h), failing)
-			changed = append(changed, *h)
-		default:
-			// Nothing that counts has changed, so neither does the decision.
-			h.Reasons = earlier
+	for i := range e.hours {
+		e.hours[i].Marks = slices.Clone(e.hours[i].Marks)
+	}
+	return e
+}
+
+// learn sets what is usual, once the hours are in place.
+func (e *evaluator) learn() {
+	e.late = e.Lateness(e.hours)
+	e.baseline = &baseline{late: e.late, kinds: map[recon.Kind]pairNormal{}}
+	for i := len(e.hours) - 1; i >= 0; i-- {
+		if h := &e.hours[i]; h.telling() && !e.isNew[h] {
+			e.baseline.hours = append(e.baseline.hours, h)
 		}
 	}
-	for _, r := range j.spanReasons(today, before, changed) {
-		span := Within(today, r.Window)
-		for i := range span {
-			span[i].Reasons = append(span[i].Reasons, r)
+}
+
+// place returns the record of an hour, which it makes if there is none.
+func (e *evaluator) place(hour time.Time) *Hour {
+	i := indexOf(e.hours, hour)
+	if i == len(e.hours) || !e.hours[i].Hour.Equal(hour) {
+		e.hours = slices.Insert(e.hours, i, Hour{CheckedHour: report.CheckedHour{Hour: hour.UTC()}, Blank: true})
+	}
+	return &e.hours[i]
+}
+
+// Update puts drilled hours among the sorted ones, and judges them. It changes none of its arguments.
+func (p Policy) Update(hours []Hour, drilled Drilled) []Hour {
+	e := p.newEvaluator(hours)
+	e.day = drilled.Day
+	for _, segment := range drilled.Counted {
+		e.counted[segment] = true
+	}
+	for i := range drilled.Hours {
+		e.place(drilled.Hours[i].Hour)
+	}
+	fresh, before := e.replace(drilled.Hours)
+	e.learn()
+	for h := range before {
+		e.late.setAside(h)
+	}
+	var today *day
+	if drilled.Whole && len(fresh) > 0 {
+		today = e.newDay(fresh, drilled.Counted)
+	}
+	changed := e.carryOver(before)
+	from := drilled.Day.Start.Add(-longestPause - oneDay)
+	e.follow(from, func(h *Hour, lasting map[subject]*loss) {
+		switch found, judge := changed[h]; {
+		case judge && h.empty():
+			e.judgeSilence(h)
+		case judge:
+			e.judgeHour(h, lasting)
+			e.judgeMoney(h, found)
+		}
+	})
+	if today != nil {
+		e.judgeTogether(today, changed)
+		e.storeDay(today)
+	}
+	e.follow(from, nil)
+	for h := range before {
+		h.Late = e.late.countLate(h)
+	}
+	e.trim(fresh)
+	return e.hours
+}
+
+// replace puts in the new results. It returns their hours, and the earlier record of each that has been replaced.
+func (e *evaluator) replace(results []report.CheckedHour) (fresh []*Hour, before map[*Hour]*Hour) {
+	before = map[*Hour]*Hour{}
+	for _, result := range results {
+		h := e.place(result.Hour)
+		was := *h
+		result.Hour, fresh = h.Hour, append(fresh, h)
+		if result.Traffic == nil {
+			result.Traffic = map[report.Segment]uint64{}
+		}
+		if backInFlight(&was, &result) {
+			h.InFlight, h.Traffic = result.InFlight, result.Traffic
+			continue
+		}
+		*h = Hour{CheckedHour: result, Dismissed: was.Dismissed, Day: was.Day, Age: max(int(e.Now.Sub(h.Hour)/time.Hour)-1, 0)}
+		h.observe(&was)
+		// Until it is judged, it counts in the baseline as it did.
+		h.Marks, h.Unloaded = was.Marks, was.Unloaded
+		before[h], e.isNew[h] = &was, was.Blank || was.Unloaded
+	}
+	return fresh, before
+}
+
+// carryOver keeps the marks that still stand. It returns the hours that must be tested, with their money at stake.
+func (e *evaluator) carryOver(before map[*Hour]*Hour) map[*Hour]stakes {
+	changed := map[*Hour]stakes{}
+	for h, was := range before {
+		found := stakesOf(h, nil)
+		h.Marks = nil
+		h.carryMarks(was, found)
+		// Where nothing that counts has changed, neither does the decision.
+		if e.Reevaluate || e.isNew[h] || was.Late > 0 || rose(was, h) || len(h.Marks) < len(was.Marks) || h.empty() != was.empty() {
+			changed[h] = found
 		}
 	}
-	return all
+	return changed
 }
 
 // rose reports whether an hour has more of any finding than it had.
@@ -75,17 +174,59 @@ func rose(was, is *Hour) bool {
 			return true
 		}
 	}
-	return is.Affected > was.Affected
+	return false
 }
 
-// stillFailing recounts an hour's earlier reasons against their own limits, so
-// that a baseline that has moved since cannot pass for a recovery.
-func stillFailing(earlier []Reason, h *Hour) []Reason {
-	var failing []Reason
-	for _, r := range earlier {
-		if r, fails := sampleOf(h).recount(r); fails {
-			failing = append(failing, r)
+// judgeTogether tests the day, the week and the ceiling, where an hour that has changed has findings left.
+func (e *evaluator) judgeTogether(today *day, changed map[*Hour]stakes) {
+	hours := slices.SortedFunc(maps.Keys(changed), func(a, b *Hour) int { return a.Hour.Compare(b.Hour) })
+	left := func(kind recon.Kind) bool {
+		return slices.ContainsFunc(hours, func(h *Hour) bool { return h.rest(kind).events > 0 })
+	}
+	earlier := slices.DeleteFunc(slices.Clone(e.otherDays()), func(d *day) bool {
+		return d.hours[0].Hour.After(e.day.Start) || d.hours[0].Hour.Before(e.day.Start.Add(-detailDays*oneDay+time.Hour))
+	})
+	for _, kind := range recon.AllKinds {
+		if left(kind) && len(today.hours) > 1 {
+			e.judgeDays([]*day{today}, kind)
+		}
+		if left(kind) && len(earlier) > 0 {
+			e.judgeDays(append(earlier, today), kind)
 		}
 	}
-	return failing
+	if slices.ContainsFunc(lossKinds, left) {
+		// An hour is in the last day of each of the next 23 too.
+		for _, h := range pointers(Within(e.hours, hours[0].window().Union(hours[len(hours)-1].window()).Widen(0, oneDay-time.Hour))) {
+			e.judgeCeiling(h)
+		}
+	}
+	if len(today.hours) > 1 && slices.ContainsFunc(recon.AllKinds, left) {
+		e.judgeDayMoney(today)
+	}
+}
+
+// otherDays lists the days around the one that is judged.
+func (e *evaluator) otherDays() []*day {
+	if e.days == nil {
+		e.days = slices.DeleteFunc(storedDays(e.hours, e.day.Widen(detailDays*oneDay, detailDays*oneDay), e.Zone), func(d *day) bool {
+			return e.day.Contains(d.hours[0].Hour)
+		})
+	}
+	return e.days
+}
+
+func (e *evaluator) wider(segment report.Segment) []report.Segment {
+	wider, done := e.widerOf[segment]
+	if !done {
+		wider = segment.Wider()
+		e.widerOf[segment] = wider
+	}
+	return wider
+}
+
+// anyLate reports whether the pair's events are known to come late at times.
+func (e *evaluator) anyLate() bool {
+	return len(e.Recorded) > 0 || slices.ContainsFunc(e.baseline.hours, func(h *Hour) bool {
+		return h.Arrivals != nil && h.Arrivals.lateAt(0) > 0 && h.waited(loadPart) == 0
+	})
 }

@@ -46,27 +46,30 @@ func (h *History) Calendar(ctx context.Context, zone *time.Location, days int) (
 // Span is some consecutive hours added up, checked or not.
 type Span struct {
 	recon.Window
-	// Verdict is what a drill of the span would say, and Open if some hour has no record.
-	Verdict      report.Verdict `json:"verdict"`
-	SenderRows   uint64         `json:"sender_rows"`
-	ReceiverRows uint64         `json:"receiver_rows"`
-	FindingCounts
-	Hours []Hour `json:"hours"`
+	// Verdict is what a drill of the span would say, but Open if some hour has no record or the only findings are late.
+	Verdict report.Verdict `json:"verdict"`
+	Counts
+	// UncheckedHours are not compared, or no longer.
+	UncheckedHours int    `json:"unchecked_hours"`
+	Hours          []Hour `json:"hours"`
 }
 
 // Sum adds up those of the hours that begin in a window.
 func Sum(window recon.Window, hours []Hour) Span {
-	span := Span{Window: window, FindingCounts: newFindingCounts(), Hours: []Hour{}}
-	open := false
+	span := Span{Window: window, Counts: newCounts(), Hours: []Hour{}}
+	verdicts := map[report.Verdict]bool{}
 	for _, hour := range hours {
 		if window.Contains(hour.Hour) {
-			span.Hours, open = append(span.Hours, hour), open || hour.Verdict == report.Open
-			span.SenderRows += hour.SenderRows
-			span.ReceiverRows += hour.ReceiverRows
-			span.add(hour.FindingCounts)
+			span.Hours, verdicts[hour.Verdict] = append(span.Hours, hour), true
+			span.add(hour.Counts)
+			if hour.Unchecked != "" {
+				span.UncheckedHours++
+			}
 		}
 	}
-	open = open || time.Duration(len(span.Hours))*time.Hour < window.End.Sub(window.Start)
-	span.Verdict = report.Decide(span.Affected, open, span.SenderRows+span.ReceiverRows)
+	span.Verdict = span.verdict(verdicts[report.Open] || time.Duration(len(span.Hours))*time.Hour < window.End.Sub(window.Start))
+	if verdicts[NotChecked] && span.Verdict != report.Differs {
+		span.Verdict = NotChecked
+	}
 	return span
 }

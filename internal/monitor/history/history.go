@@ -73,7 +73,7 @@ func (h *History) Reload(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		name, text := stateFolder, []byte(`{"format": 1, "exports": {}, "published": {}}`)
+		name, text := stateFolder, fmt.Appendf(nil, `{"format": %d, "exports": {}, "published": {}}`, StateFormat)
 		if len(numbers) > 0 {
 			name = stateName(slices.Max(numbers))
 			text, err = h.read(ctx, name)
@@ -84,8 +84,11 @@ func (h *History) Reload(ctx context.Context) error {
 		case err != nil:
 			return err
 		}
+		if text, err = migrate(h.Location(name), text); err != nil {
+			return err
+		}
 		state := &State{}
-		if err := decode(h.Location(name), text, state); err != nil {
+		if err := decode(h.Location(name), text, StateFormat, state); err != nil {
 			return err
 		}
 		h.State, h.text = state, text
@@ -103,7 +106,7 @@ func (h *History) contended() error {
 func (h *History) Update(ctx context.Context, change func(*State) error) error {
 	for range maxRaces {
 		next := &State{}
-		if err := decode(h.Location(stateFolder), h.text, next); err != nil {
+		if err := decode(h.Location(stateFolder), h.text, StateFormat, next); err != nil {
 			return err
 		}
 		if err := change(next); err != nil {

@@ -28,16 +28,21 @@ type Incident struct {
 	// Merged has the IDs of the incidents that it has absorbed.
 	Merged []string `json:"merged,omitempty"`
 	recon.Window
-	Alerting    bool      `json:"alerting"`
-	OpenedAt    time.Time `json:"opened_at"`
+	Alerting bool `json:"alerting"`
+	// Lasting says that its loss goes on, and Usual that it goes on and counts as normal now.
+	Lasting  bool      `json:"lasting"`
+	Usual    bool      `json:"usual,omitempty"`
+	OpenedAt time.Time `json:"opened_at"`
+	// One that no longer alerts has RecoveredAt if it was mended, and otherwise ClosedAt.
 	RecoveredAt time.Time `json:"recovered_at,omitzero"`
+	ClosedAt    time.Time `json:"closed_at,omitzero"`
 
 	// Affected, Missing and AtStake are the present figures of its hours.
 	Affected     uint64           `json:"affected"`
 	PeakAffected uint64           `json:"peak_affected"`
 	Missing      uint64           `json:"missing"`
 	AtStake      recon.Money      `json:"at_stake_minor"`
-	Segments     []report.TypeGeo `json:"segments"`
+	Segments     []report.Segment `json:"segments"`
 	Reasons      []alert.Reason   `json:"reasons"`
 
 	// Export is nil for an incident with no findings, or whose export is still to be made.
@@ -66,9 +71,9 @@ type Incidents struct {
 func (s *State) Record(i *alert.Incident) Incident {
 	record := Incident{
 		Format: Format, Pair: s.Pair, ID: i.ID, Merged: i.Merged, Window: i.Window,
-		Alerting: i.Alerting, OpenedAt: i.OpenedAt, RecoveredAt: i.RecoveredAt,
+		Alerting: i.Alerting, Lasting: i.Lasting, Usual: i.Usual, OpenedAt: i.OpenedAt, RecoveredAt: i.RecoveredAt, ClosedAt: i.ClosedAt,
 		Affected: i.Events, PeakAffected: i.PeakEvents, Missing: i.Missing, AtStake: recon.Money{},
-		Segments: append([]report.TypeGeo{}, i.Segments...), Reasons: i.Reasons,
+		Segments: append([]report.Segment{}, i.Segments...), Reasons: i.Reasons,
 	}
 	record.AtStake.AddAll(i.AtStake)
 	if export, ok := s.Exports[i.ID]; ok {

@@ -18,7 +18,7 @@ import (
 func (s *State) files() (map[string][]byte, error) {
 	files := map[string][]byte{}
 	for _, hour := range s.Hours {
-		line, err := recon.JSON(s.line(hour))
+		line, err := recon.JSON(s.line(&hour))
 		if err != nil {
 			return nil, fmt.Errorf("encoding an hour: %w", err)
 		}

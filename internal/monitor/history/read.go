@@ -20,8 +20,8 @@ func ignoreAbsent(err error) error {
 }
 
 // decode reads one of the store's JSON objects, unless it is of another format.
-func decode[T any](location string, text []byte, into *T) error {
-	err := recon.DecodeStored(text, Format, into)
+func decode[T any](location string, text []byte, format int, into *T) error {
+	err := recon.DecodeStored(text, format, into)
 	switch {
 	case errors.As(err, new(recon.FormatError)):
 		return recon.Usagef("%s: %w; upgrade whrecon", location, err)
@@ -36,5 +36,5 @@ func load[T any](ctx context.Context, h *History, name string, into *T) error {
 	if err != nil {
 		return err
 	}
-	return decode(h.Location(name), text, into)
+	return decode(h.Location(name), text, Format, into)
 }

@@ -10,8 +10,8 @@ import (
 	"whrecon/internal/report"
 )
 
-// Format numbers the layout of every file that this package writes.
-const Format = 1
+// Format numbers the layout of the files for people and scripts, and StateFormat that of the state.
+const Format, StateFormat = 1, 2
 
 // State is all that one run hands to the next. It holds only the recent past,
 // so it does not grow with the store's age.
@@ -28,12 +28,20 @@ type State struct {
 	CheckedUntil time.Time `json:"checked_until,omitzero"`
 	// SweptUntil is the end of the last day whose daily pass was finished.
 	SweptUntil time.Time `json:"swept_until,omitzero"`
+	// Verified is the latest that VerifiedUntil has been.
+	Verified time.Time      `json:"verified,omitzero"`
+	Progress alert.Progress `json:"progress,omitempty"`
 	// Now and Watermark are the latest that a drill has used.
 	Now         time.Time `json:"now,omitzero"`
 	Watermark   time.Time `json:"watermark,omitzero"`
 	LastSuccess time.Time `json:"last_success,omitzero"`
 	// Settings stands for the config under which the recent hours were judged.
 	Settings string `json:"settings"`
+	// Thresholds are those that the hours' marks stand under. They are nil before the first run.
+	Thresholds *report.Thresholds `json:"thresholds,omitempty"`
+	// Recorded is what the receiver's arrival times said of late events at RecordedAt.
+	Recorded   recon.Outstanding `json:"recorded,omitempty"`
+	RecordedAt time.Time         `json:"recorded_at,omitzero"`
 	// Revisit has the starts of days to drill at once, and Partial of those to
 	// drill whole in the next daily pass.
 	Revisit []time.Time `json:"revisit,omitempty"`
@@ -53,8 +61,9 @@ type State struct {
 type Export struct {
 	Location string `json:"location"`
 	recon.Window
-	// Events is what the incident counted when the drill began.
+	// Events is what the incident counted when the drill began, and Lasting whether its loss went on.
 	Events       uint64                    `json:"events"`
+	Lasting      bool                      `json:"lasting,omitempty"`
 	Period       *recon.Period             `json:"period"`
 	FirstSegment *report.Cell              `json:"first_segment"`
 	Findings     map[recon.Kind]uint64     `json:"findings"`
@@ -72,10 +81,7 @@ type Delivery struct {
 }
 
 // Within returns the hours that begin in a window.
-func (s *State) Within(window recon.Window) []alert.Hour {
-	window.End = recon.Latest(window.Start, window.End)
-	return alert.Within(s.Hours, window)
-}
+func (s *State) Within(window recon.Window) []alert.Hour { return alert.Within(s.Hours, window) }
 
 // Oldest is the start of the hours that the state holds.
 func (s *State) Oldest() time.Time {
@@ -86,9 +92,12 @@ func (s *State) Oldest() time.Time {
 }
 
 // VerifiedUntil is the checkpoint, or the first hour before it that is still open.
+// It never goes back, though a later update can open an hour again.
 func (s *State) VerifiedUntil() time.Time {
-	if i := slices.IndexFunc(s.Hours, func(h alert.Hour) bool { return h.Open }); i >= 0 {
-		return s.Hours[i].Hour
+	for _, h := range s.Within(recon.Window{Start: s.Verified, End: s.CheckedUntil}) {
+		if (h.Open || h.Unloaded) && h.Unchecked == "" {
+			return h.Hour
+		}
 	}
 	return s.CheckedUntil
 }

@@ -39,13 +39,17 @@ var allGauges = append([]gauge{
 		func(p Pair) values { return moment(p.LastSuccess) }},
 	{"whrecon_verified_until_timestamp_seconds", "", "The end of the last hour that was checked.",
 		func(p Pair) values { return moment(p.VerifiedUntil) }},
+	{"whrecon_unchecked_hours", "", "Hours of the lookback that are not compared, because their rows have expired or no file has them.",
+		func(p Pair) values { return one(p.UncheckedHours) }},
 	{"whrecon_rows", "side", "Rows in the recheck span.",
-		func(p Pair) values {
-			return values{string(recon.Sender): float64(p.Rows.Sender), string(recon.Receiver): float64(p.Rows.Receiver)}
-		}},
+		func(p Pair) values { return bySide(p.Rows) }},
+	{"whrecon_events", "side", "Events in the recheck span.",
+		func(p Pair) values { return bySide(p.Events) }},
 	{"whrecon_findings", "kind", "Findings in the recheck span. One event can have several.", byKind},
 	{"whrecon_affected_events", "", "Events with a finding in the recheck span.",
 		func(p Pair) values { return one(p.Affected) }},
+	{"whrecon_late_events", "", "Affected events that usually still arrive at their age.",
+		func(p Pair) values { return one(p.Late) }},
 	{"whrecon_in_flight_rows", "", "Rows in the recheck span that were sent too recently to count as missing.",
 		func(p Pair) values { return one(p.InFlight) }},
 	{"whrecon_at_stake_minor_units", "currency", "Money at stake in the recheck span, in the currency's minor units.",
@@ -67,6 +71,10 @@ func moment(t time.Time) values {
 		return nil
 	}
 	return values{"": float64(t.Unix())}
+}
+
+func bySide(counts recon.Sides[uint64]) values {
+	return values{string(recon.Sender): float64(counts.Sender), string(recon.Receiver): float64(counts.Receiver)}
 }
 
 // byKind has every kind, so that a series goes to 0 and does not vanish.

@@ -22,14 +22,16 @@ type Pair struct {
 	LastRun, LastSuccess, VerifiedUntil time.Time
 	Duration                            time.Duration
 
-	// These cover the recheck span.
-	Rows               recon.Sides[uint64]
-	Findings           map[recon.Kind]uint64
-	Affected, InFlight uint64
-	AtStake            recon.Money
+	// These cover the recheck span, and the older hours of the incidents that count.
+	Rows, Events             recon.Sides[uint64]
+	Findings                 map[recon.Kind]uint64
+	Affected, Late, InFlight uint64
+	AtStake                  recon.Money
 
 	// Alerting and Muted count incidents, and Undelivered messages.
 	Alerting, Muted, Undelivered int
+	// UncheckedHours are those of the lookback that are not compared, or no longer.
+	UncheckedHours int
 	// Known is false when the store could not be read. Only Failed and LastRun are then published.
 	Known bool
 }

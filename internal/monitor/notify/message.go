@@ -14,6 +14,8 @@ type Event string
 const (
 	Opened    Event = "opened"
 	Grew      Event = "grew"
+	Changed   Event = "changed"
+	Ended     Event = "ended"
 	Recovered Event = "recovered"
 )
 

@@ -44,7 +44,7 @@ func (d Formatter) Message(incident history.Incident, news alert.News) notify.Me
 	m := notify.Message{Pair: incident.Pair, Incident: incident.ID, Event: notify.Event(news)}
 	m.Title = fmt.Sprintf("%s: incident %s %s: %s", incident.Pair, incident.ID, news, s.Headline())
 	m.Lines = s.Facts()
-	if news == alert.Recovered {
+	if !incident.Alerting {
 		m.Lines = []notify.Line{{Label: "When", Text: s.interval()}, s.drillLine()}
 	}
 	return m
@@ -53,12 +53,10 @@ func (d Formatter) Message(incident history.Incident, news alert.News) notify.Me
 // Headline says how large the incident is, or was.
 func (s View) Headline() string {
 	switch {
-	case !s.Alerting && s.PeakAffected == 0:
-		return "its hours have traffic now"
-	case !s.Alerting && s.Affected == 0:
-		return "no finding is left, of " + format.Counted(s.PeakAffected, "event") + " at its peak"
 	case !s.Alerting:
-		return fmt.Sprintf("%s still affected, of %s at its peak, which is under the thresholds", format.Counted(s.Affected, "event"), format.Count(s.PeakAffected))
+		return s.outcome()
+	case s.Affected == 0 && s.has(alert.Overdue):
+		return format.Counted(uint64(s.End.Sub(s.Start)/time.Hour), "hour") + " not checked"
 	case s.Affected == 0:
 		return "no traffic on either side"
 	case s.Missing == s.Affected:
@@ -67,6 +65,43 @@ func (s View) Headline() string {
 		return format.Counted(s.Affected, "event") + " affected"
 	default:
 		return format.Counted(s.Affected, "event") + " affected, " + format.Count(s.Missing) + " of them missing"
+	}
+}
+
+// outcome says why an incident no longer alerts.
+func (s View) outcome() string {
+	peak := format.Counted(s.PeakAffected, "event")
+	switch {
+	case !s.ClosedAt.IsZero() && s.Affected*2 <= s.PeakAffected:
+		return "its events did not arrive, but the sender no longer has them; it had " + peak
+	case !s.ClosedAt.IsZero():
+		return format.Counted(s.Affected, "event") + " still affected, which the new thresholds accept"
+	case s.has(alert.Overdue):
+		return "its hours are being checked again"
+	case s.PeakAffected == 0:
+		return "its hours have traffic now"
+	case s.Affected == 0:
+		return "no finding is left, of " + peak + " at its peak"
+	default:
+		return fmt.Sprintf("%s still affected, of %s at its peak, which is under the thresholds", format.Counted(s.Affected, "event"), format.Count(s.PeakAffected))
+	}
+}
+
+func (s View) has(rule alert.Rule) bool {
+	return slices.ContainsFunc(s.Reasons, func(r alert.Reason) bool { return r.Rule == rule })
+}
+
+// course says whether an alerting incident's loss goes on.
+func (s View) course() string {
+	switch {
+	case !s.Alerting:
+		return ""
+	case s.Lasting:
+		return "it has not been seen to stop"
+	case s.Usual:
+		return "it goes on at a steady rate, which now counts as normal; a rise will alert again"
+	default:
+		return "it has stopped; later hours are normal"
 	}
 }
 
@@ -89,6 +124,7 @@ func (s View) Facts() []notify.Line {
 		add("Baseline", "not enough history to know what is normal, so the fixed thresholds apply")
 	}
 	add("When", s.interval()+s.firstAndLast())
+	add("Now", s.course())
 	add("At stake", strings.Join(format.Amounts(s.Exponents, s.AtStake), ", "))
 	if s.Export == nil {
 		if s.Affected > 0 {
@@ -104,7 +140,24 @@ func (s View) Facts() []notify.Line {
 	for _, cause := range s.Export.Causes[:min(len(s.Export.Causes), causesPerMessage)] {
 		add("Cause", s.cause(cause))
 	}
-	return append(lines, notify.Line{Label: "Export", Text: format.Escape(s.Export.Location), Code: true}, s.drillLine())
+	lines = append(lines, notify.Line{Label: "Export", Text: format.Escape(s.Export.Location), Code: true}, s.drillLine())
+	return append(lines, s.resendLines()...)
+}
+
+// resendLines wait for the loss to stop, since what is sent into it is lost again.
+func (s View) resendLines() []notify.Line {
+	stale := slices.ContainsFunc(s.Export.Causes, func(c report.Cause) bool { return c.Code == report.StaleVersion })
+	if !s.Alerting || s.Lasting || s.Export.Findings[recon.Missing] == 0 && !stale {
+		return nil
+	}
+	command := append(s.Command("redeliver", s.Pair), "--incident", s.ID)
+	if stale {
+		command = append(command, "--release", string(recon.Stale))
+	}
+	return []notify.Line{
+		{Label: "Resend", Text: format.ShellCommand(command...), Code: true},
+		{Label: "Resend", Text: "That shows what would be sent. Add --send to send it."},
+	}
 }
 
 func (s View) firstAndLast() string {
@@ -116,7 +169,8 @@ func (s View) firstAndLast() string {
 
 func (s View) cause(cause report.Cause) string {
 	text := output.CauseName(cause.Code)
-	if output.ResendAdvice(cause) != "" {
+	// While an outage lasts, it looks like data that ends early.
+	if output.ResendAdvice(cause) != "" && !(s.Lasting && cause.Code == report.Truncated) {
 		text += " (" + output.ResendAdvice(cause) + ")"
 	}
 	return text + ": " + format.Escape(cause.Summary)
@@ -126,40 +180,11 @@ func (s View) cause(cause report.Cause) string {
 func (s View) SegmentNames(width int) string {
 	var names []string
 	for _, segment := range s.Segments {
-		name := output.TypeGeo(segment.EventType, segment.Geo)
-		if name != "" {
-			names = append(names, name)
-		}
+		names = append(names, output.SegmentLabel(segment.Values()))
 	}
 	return format.ListedWithin(width, "", names, uint64(len(names)))
 }
 
 func (s View) drillLine() notify.Line {
 	return notify.Line{Label: "Drill", Text: format.ShellCommand(append(s.Command("drill", s.Pair), s.Clock.WindowFlags()...)...), Code: true}
-}
-
-func (s View) reason(r alert.Reason) string {
-	where := "in the hour from " + s.Clock.Short(r.Start)
-	if r.Span() {
-		where = "from " + s.Clock.Short(r.Start) + " to " + s.Clock.TimeOfDay(r.End)
-	}
-	switch r.Rule {
-	case alert.Silence:
-		return fmt.Sprintf("neither side has a row %s, which usually has about %s", where, format.Count(r.UsualRows))
-	case alert.Money:
-		text := fmt.Sprintf("%s at stake %s; the limit is %s", format.Money(s.Exponents, r.Currency, r.Amount), where, format.Money(s.Exponents, r.Currency, r.LimitAmount))
-		if r.NormalAmount.IsPositive() {
-			text += " above the normal " + format.Money(s.Exponents, r.Currency, r.NormalAmount.Round(0))
-		}
-		return text
-	default:
-		if r.Segment != nil && output.TypeGeo(r.Segment.EventType, r.Segment.Geo) != "" {
-			where = "in " + output.TypeGeo(r.Segment.EventType, r.Segment.Geo) + ", " + where
-		}
-		text := fmt.Sprintf("%s of %s affected (%s) %s; the limit is %s", format.Count(r.Events), format.Count(max(r.Rows, r.Events)), format.Percent(r.Share()), where, format.Count(r.LimitEvents))
-		if !r.FixedThresholds {
-			text += ", and " + format.Percent(r.NormalShare) + " is normal"
-		}
-		return text
-	}
 }

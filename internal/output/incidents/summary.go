@@ -3,6 +3,7 @@ package incidents
 import (
 	"fmt"
 
+	"whrecon/internal/monitor/alert"
 	"whrecon/internal/monitor/history"
 	"whrecon/internal/output"
 	"whrecon/internal/output/format"
@@ -31,6 +32,8 @@ func (s View) LeadingCause() string {
 		return format.Escape(s.Note.Cause)
 	case s.Export != nil && len(s.Export.Causes) > 0:
 		return output.CauseName(s.Export.Causes[0].Code)
+	case s.has(alert.Overdue):
+		return "not checked"
 	case s.PeakAffected == 0:
 		return "silence"
 	default:

@@ -12,12 +12,13 @@ import (
 	"whrecon/internal/output"
 	"whrecon/internal/output/format"
 	"whrecon/internal/output/incidents"
+	"whrecon/internal/recon"
 )
 
 // News prints a message as the job announces it.
 func (t Printer) News(w io.Writer, message notify.Message) error {
 	p := &page{colour: t.Colour}
-	heading := map[notify.Event]style{notify.Opened: red, notify.Grew: red, notify.Recovered: green}[message.Event]
+	heading := map[notify.Event]style{notify.Opened: red, notify.Grew: red, notify.Changed: red, notify.Ended: yellow, notify.Recovered: green}[message.Event]
 	p.WriteString(p.paint(heading, message.Title) + "\n")
 	p.facts(message.Lines)
 	p.WriteByte('\n')
@@ -39,6 +40,8 @@ func (p *page) facts(lines []notify.Line) {
 
 func incidentState(s incidents.View) (string, style) {
 	switch {
+	case !s.ClosedAt.IsZero():
+		return "closed", yellow
 	case !s.Alerting:
 		return "recovered", green
 	case s.Mute != nil:
@@ -64,7 +67,7 @@ func (t Printer) Incident(w io.Writer, d incidents.Formatter, incident history.I
 	}
 	seen := "opened at " + s.Clock.Full(s.OpenedAt)
 	if !s.Alerting {
-		seen += ", recovered at " + s.Clock.Full(s.RecoveredAt)
+		seen += ", " + state + " at " + s.Clock.Full(recon.Latest(s.RecoveredAt, s.ClosedAt))
 	}
 	add("Noticed", seen)
 	if s.Mute != nil {

@@ -1,0 +1,62 @@
+package alert
+
+import (
+	"math"
+	"slices"
+)
+
+// periods are the hours after which a receiver's loads may repeat. 1 stands for no rhythm.
+var periods = []int{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 24, 7 * 24}
+
+const (
+	// rhythmHours hold three of the longest period.
+	rhythmHours = 22 * 24
+	// loadPart is the part of an hour's events that is more than some retries.
+	loadPart = 0.1
+	// liveAge is the age up to which an hour's first check shows how long it waits.
+	liveAge = 24
+)
+
+// findPeriod returns the period that best foretells how long each of the sorted hours waited for its events.
+func findPeriod(hours []Hour) int {
+	hours = hours[max(len(hours)-rhythmHours, 0):]
+	waits, waiting := make([]float64, len(hours)), false
+	for i := range hours {
+		waits[i] = math.NaN()
+		if h := &hours[i]; h.observed() && h.Arrivals.FirstAge <= liveAge && 2*h.absent() < h.sent() {
+			waits[i] = math.Log1p(float64(h.waited(loadPart)))
+			waiting = waiting || waits[i] > 0
+		}
+	}
+	best, least := 1, math.Inf(1)
+	for _, period := range periods {
+		// A longer period has fewer hours to learn from, so it must do much better.
+		if miss, known := periodError(waits, period); waiting && known && miss < least/2 {
+			best, least = period, miss
+		}
+	}
+	return best
+}
+
+// periodError is how far the hours differ from those a period before. It passes
+// over the worst days, so that an outage does not hide the rhythm.
+func periodError(waits []float64, period int) (miss float64, known bool) {
+	var days []float64
+	var sum float64
+	pairs := 0
+	for i := len(waits) - 1; i >= period; i-- {
+		step := waits[i] - waits[i-period]
+		if math.IsNaN(step) {
+			continue
+		}
+		sum += step * step
+		if pairs++; pairs%24 == 0 {
+			days, sum = append(days, sum/24), 0
+		}
+	}
+	if len(days) == 0 {
+		return sum / float64(max(pairs, 1)), pairs > 0 && 2*pairs >= period
+	}
+	slices.Sort(days)
+	return days[len(days)*7/10], 2*pairs >= period
+}

@@ -1,0 +1,252 @@
+package alert
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"whrecon/internal/recon"
+	"whrecon/internal/report"
+)
+
+const (
+	// maxSegmentMarks bounds an hour's marks. Further segments count toward its total.
+	maxSegmentMarks = 32
+	// leastSegments is how many the allowance for false alerts is shared among, at least.
+	leastSegments = 10
+	// leastContrast is the evidence that a segment fares worse than the rest.
+	leastContrast = 3
+)
+
+// test holds a count against a normal. The reason has failed if its Events reach its LimitEvents.
+func (e *evaluator) test(s *sample, c count, usual normal, late, chance float64) Reason {
+	known := e.baseline.of(s.kind).known
+	r := Reason{Rule: Share, Window: s.Window, Kind: s.kind, Events: c.events, Among: c.among, FixedThresholds: !known, LateShare: rounded(late)}
+	usual.share = min(usual.share, e.mostNormal(s.kind))
+	limit := usual.plusLate(late).surprising(c.size(), chance)
+	if isLoss(s.kind) {
+		// One hour may swing above the ceiling, but a day may not.
+		ceiling := normal{e.Thresholds.Ceiling(), noSpread}
+		if !r.Span() {
+			ceiling.spread = leastSpread
+		}
+		if most := ceiling.plusLate(late).surprising(c.size(), chance); most < limit {
+			limit, r.MaxShare = most, ceiling.share
+		}
+	}
+	r.LimitEvents = max(limit, e.fixedLimit(s.kind, c, late))
+	if known {
+		r.NormalShare = rounded(usual.share)
+	}
+	return r
+}
+
+func rounded(share float64) float64 { return math.Round(share*1e6) / 1e6 }
+
+func (r Reason) failed() bool { return r.Events >= r.LimitEvents }
+
+func (e *evaluator) mostNormal(kind recon.Kind) float64 {
+	if isLoss(kind) {
+		return e.Thresholds.Ceiling()
+	}
+	return mostNormal
+}
+
+// fixedLimit is the fewest events that reach min_events and exceed min_share.
+func (e *evaluator) fixedLimit(kind recon.Kind, c count, late float64) uint64 {
+	share := e.Thresholds.MinShare
+	if isLoss(kind) {
+		share = min(share, e.Thresholds.Ceiling())
+	}
+	return max(e.Thresholds.MinEvents, above(share+late, c))
+}
+
+// above is the fewest events that exceed a share. Without the nudge, 0.29 × 100 comes to just under 29.
+func above(share float64, c count) uint64 { return uint64(share*c.size()*(1+1e-12)) + 1 }
+
+// normalOf assumes, with too little history, the worst share that the operator accepts.
+func (e *evaluator) normalOf(kind recon.Kind, segment report.Segment) normal {
+	pair := e.baseline.of(kind)
+	switch {
+	case !pair.known:
+		return normal{e.Thresholds.MinShare, leastSpread}
+	case segment == "":
+		return pair.normal
+	default:
+		return e.ofSegment(kind, segment)
+	}
+}
+
+func (e *evaluator) testTotal(s *sample, c count) Reason {
+	usual := e.normalOf(s.kind, "")
+	// With no history, an hour's total gets no room for chance, unless events are known to come late.
+	if !e.baseline.of(s.kind).known && s.End.Sub(s.Start) == time.Hour && !(isAbsence(s.kind) && e.anyLate()) {
+		usual = normal{}
+	}
+	return e.test(s, c, usual, s.late, falseChance)
+}
+
+// testSegment holds a segment against its normal, and against the rest of the sample, since an outage hits every segment.
+func (e *evaluator) testSegment(s *sample, segment report.Segment) (r Reason, standsOut bool) {
+	c := *s.segments[segment]
+	late := s.late
+	if late > 0 {
+		late = min(late*e.lateFactor(segment), 1)
+	}
+	r = e.test(s, c, e.normalOf(s.kind, segment), late, e.segmentChance())
+	r.Segment = segment
+	if !r.failed() {
+		return r, false
+	}
+	rest := s.all.minus(c)
+	around := normal{rest.share(), lateSpread}
+	if s.broad || e.testTotal(s, rest).failed() {
+		around.share *= leeway
+	}
+	return r, s.gain(c) >= leastContrast && c.events >= around.surprising(c.size(), ownChance*ownChance)
+}
+
+func (e *evaluator) segmentChance() float64 {
+	return falseChance / float64(max(len(e.counted), leastSegments))
+}
+
+// suspect is a segment that can be marked. gain says how well it accounts for the sample's findings.
+type suspect struct {
+	Reason
+	gain float64
+}
+
+func (s *sample) gain(c count) float64 {
+	return contrast(rate{float64(c.events), c.size()}, rate{float64(s.all.minus(c).events), float64(s.all.minus(c).among)})
+}
+
+// suspects lists the segments that fail, or that continue a loss, the best account first.
+func (e *evaluator) suspects(s *sample, continues func(report.Segment) bool) (found []suspect) {
+	for _, segment := range slices.Sorted(maps.Keys(s.segments)) {
+		c, goesOn := *s.segments[segment], continues(segment)
+		if c.events == 0 || !goesOn && c.events < e.fixedLimit(s.kind, c, s.late) {
+			continue
+		}
+		switch r, standsOut := e.testSegment(s, segment); {
+		case goesOn:
+			// A loss keeps its name, or a mute would lose track of it.
+			found = append(found, suspect{r, math.Inf(1)})
+		case standsOut:
+			found = append(found, suspect{r, s.gain(c)})
+		}
+	}
+	slices.SortStableFunc(found, func(a, b suspect) int {
+		return cmp.Or(cmp.Compare(b.gain, a.gain), cmp.Compare(len(b.Segment), len(a.Segment)))
+	})
+	return found
+}
+
+// markSegments marks the segment that best accounts for the findings, takes them out, and looks again.
+func (e *evaluator) markSegments(s *sample, continues func(report.Segment) bool) {
+	marks := 0
+	for _, h := range s.hours {
+		marks = max(marks, len(h.Marks))
+	}
+	for ; marks < maxSegmentMarks; marks++ {
+		found := e.suspects(s, continues)
+		if len(found) == 0 {
+			return
+		}
+		best := found[0]
+		// Where a campaign is all of a GEO, either may be at fault.
+		for _, other := range found[1:] {
+			if other.count() == best.count() && !other.Segment.Holds(best.Segment) && !continues(best.Segment) && e.sameFindings(s, best.Segment, other.Segment) {
+				best.Also = append(best.Also, other.Segment)
+			}
+		}
+		e.markSegment(s, best.Reason)
+	}
+}
+
+func (e *evaluator) sameFindings(s *sample, a, b report.Segment) bool {
+	return !slices.ContainsFunc(s.hours, func(h *Hour) bool {
+		return slices.ContainsFunc(h.Groups, func(g report.FindingGroup) bool { return g.Kind == s.kind && a.Holds(g.Segment) != b.Holds(g.Segment) })
+	})
+}
+
+func (e *evaluator) markSegment(s *sample, r Reason) {
+	for _, h := range s.bearing(r.Segment) {
+		for _, g := range h.markShare(r) {
+			s.all = s.all.minus(count{events: g.Events})
+			for _, segment := range e.wider(g.Segment) {
+				if c := s.segments[segment]; c != nil {
+					*c = c.minus(count{events: g.Events})
+				}
+			}
+		}
+	}
+	s.all = s.all.minus(count{among: r.Among})
+	delete(s.segments, r.Segment)
+}
+
+// judgeHour tests one hour, where the losses that are lasting may go on.
+func (e *evaluator) judgeHour(h *Hour, lasting map[subject]*loss) {
+	for _, kind := range recon.AllKinds {
+		if h.rest(kind).events == 0 {
+			continue
+		}
+		continues := func(segment report.Segment) bool {
+			l := lasting[subject{rule: Share, kind: kind, segment: segment}]
+			return l != nil && e.continues(l, h)
+		}
+		s := e.hourSample(kind, h)
+		e.markSegments(s, continues)
+		if m := h.broadly(kind); m != nil {
+			h.measure(m)
+		} else if r := e.testTotal(s, h.rest(kind)); r.failed() || continues("") {
+			h.markShare(r)
+		}
+	}
+}
+
+// judgeDays tests some days together, for losses too thin to fail any one hour.
+func (e *evaluator) judgeDays(days []*day, kind recon.Kind) {
+	s := e.daysSample(kind, days)
+	e.markSegments(s, func(report.Segment) bool { return false })
+	if s = e.unmarked(s); s.all.events > 0 {
+		if r := e.testTotal(s, s.all); r.failed() {
+			for _, h := range s.bearing("") {
+				h.markShare(r)
+			}
+		}
+	}
+}
+
+// judgeCeiling holds the loss of all kinds in the 24 hours up to an hour's end against max_share. No baseline has a say.
+func (e *evaluator) judgeCeiling(last *Hour) {
+	window := last.window().Widen(oneDay-time.Hour, 0)
+	hours := slices.DeleteFunc(pointers(Within(e.hours, window)), func(h *Hour) bool {
+		return !h.telling() || slices.ContainsFunc(lossKinds, func(kind recon.Kind) bool { return h.broadly(kind) != nil })
+	})
+	if len(hours) == 0 {
+		return
+	}
+	all, worst := count{among: math.MaxUint64}, &sample{}
+	var late float64
+	for _, kind := range lossKinds {
+		s := e.newSample(kind, hours)
+		all, late = count{all.events + s.all.events, min(all.among, s.all.among)}, max(late, s.late)
+		if s.all.events > worst.all.events {
+			worst = s
+		}
+	}
+	ceiling := e.Thresholds.Ceiling()
+	// Events that are only late must not pass the limit by chance, with a small true loss beside them.
+	chance := normal{share: min(ceiling/4, late)}.plusLate(late).surprising(all.size(), falseChance)
+	r := Reason{
+		Rule: Share, Window: worst.Window, Kind: worst.kind, Events: all.events, Among: all.among, LateShare: rounded(late), MaxShare: ceiling,
+		LimitEvents: max(e.Thresholds.MinEvents, above(ceiling+late, all), chance), FixedThresholds: !e.baseline.of(recon.Missing).known,
+	}
+	if r.failed() {
+		for _, h := range worst.bearing("") {
+			h.markShare(r)
+		}
+	}
+}
