@@ -21,9 +21,11 @@ type schedule struct {
 	drill drill
 	// store is a new folder unless it is set. more is further YAML, after the list of pairs.
 	store, more string
-	since       time.Time
-	config      string
-	hook        *hook
+	// files, if set, is a glob that stands for the receiver's table.
+	files  string
+	since  time.Time
+	config string
+	hook   *hook
 }
 
 func (w *warehouse) schedule(s schedule) *schedule {
@@ -36,6 +38,9 @@ func (w *warehouse) schedule(s schedule) *schedule {
 
 func (s *schedule) save() {
 	text := fmt.Sprintf("%s%s\nstore: %q\nnotify: [{kind: webhook, url: %q}]\n", s.drill.config(s.Name), s.more, s.store, s.hook.url)
+	if s.files != "" {
+		text = strings.Replace(text, fmt.Sprintf("table: %q", s.Name+".received"), fmt.Sprintf("file: %q", s.files), 1)
+	}
 	must(s.t, os.WriteFile(s.config, []byte(text), 0o600))
 }
 
@@ -76,14 +81,23 @@ type checkedSpan struct {
 	Affected int           `json:"affected"`
 	Findings findings      `json:"findings"`
 	Hours    []checkedHour `json:"hours"`
+
+	SentEvents     int   `json:"sender_events"`
+	ReceivedEvents int   `json:"receiver_events"`
+	SentAmount     money `json:"sender_amount_minor"`
+	ReceivedAmount money `json:"receiver_amount_minor"`
+	Late           int   `json:"late"`
+	UncheckedHours int   `json:"unchecked_hours"`
 }
 
 type checkedHour struct {
-	Hour     time.Time `json:"hour"`
-	Verdict  string    `json:"verdict"`
-	Alerting bool      `json:"alerting"`
-	Affected int       `json:"affected"`
-	InFlight int       `json:"in_flight"`
+	Hour      time.Time `json:"hour"`
+	Verdict   string    `json:"verdict"`
+	Alerting  bool      `json:"alerting"`
+	Affected  int       `json:"affected"`
+	InFlight  int       `json:"in_flight"`
+	Late      int       `json:"late"`
+	Unchecked string    `json:"unchecked"`
 }
 
 type calendar struct {
@@ -108,12 +122,15 @@ func (s *schedule) checked(start time.Time) checkedSpan {
 }
 
 type incident struct {
-	ID       string    `json:"id"`
-	Start    time.Time `json:"start"`
-	End      time.Time `json:"end"`
-	Alerting bool      `json:"alerting"`
-	Affected int       `json:"affected"`
-	AtStake  money     `json:"at_stake_minor"`
+	ID       string                  `json:"id"`
+	Start    time.Time               `json:"start"`
+	End      time.Time               `json:"end"`
+	Alerting bool                    `json:"alerting"`
+	Affected int                     `json:"affected"`
+	Missing  int                     `json:"missing"`
+	AtStake  money                   `json:"at_stake_minor"`
+	Segments []map[string]string     `json:"segments"`
+	Reasons  []struct{ Rule string } `json:"reasons"`
 	Export   *struct {
 		Location string       `json:"location"`
 		Causes   []namedCause `json:"causes"`

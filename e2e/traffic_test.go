@@ -181,6 +181,11 @@ func (w *warehouse) loadTraffic(tr *traffic, hasLog bool) drill {
 func (w *warehouse) loadInBulk(name string, rows []row) {
 	w.t.Helper()
 	w.table(name, standard.columns(), "")
+	w.insertInBulk(name, rows)
+}
+
+func (w *warehouse) insertInBulk(name string, rows []row) {
+	w.t.Helper()
 	batch := make([][]any, len(rows))
 	for i, r := range rows {
 		batch[i] = []any{r.ID, r.At, uint32(r.Version), r.Status, int64(atoi(w.t, r.Amount)), r.Currency, r.Type, r.Geo, r.Source, r.Campaign, r.Click, r.Hash, r.Recorded}
