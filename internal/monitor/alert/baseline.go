@@ -35,16 +35,14 @@ type pairNormal struct {
 
 // of returns the pair's normal for a kind of finding, before any ceiling.
 func (b *baseline) of(kind recon.Kind) pairNormal {
-	usual, done := b.kinds[kind]
-	if !done {
+	return once(b.kinds, kind, func() pairNormal {
 		counts := b.healthy(kind)
-		if len(counts) >= leastHours {
-			week, lastDay := estimate(counts), estimate(counts[:leastHours])
-			usual = pairNormal{normal{max(week.share, lastDay.share), week.spread}, true}
+		if len(counts) < leastHours {
+			return pairNormal{}
 		}
-		b.kinds[kind] = usual
-	}
-	return usual
+		week, lastDay := estimate(counts), estimate(counts[:leastHours])
+		return pairNormal{normal{max(week.share, lastDay.share), week.spread}, true}
+	})
 }
 
 // healthy returns the latest hours without late events and marked segments, so that a lasting gap
@@ -63,7 +61,12 @@ func (b *baseline) healthy(kind recon.Kind) (counts []count) {
 		if m := h.broadly(kind); rest == (count{}) || m != nil && !(m.FixedThresholds && explains(steady, rest)) {
 			continue
 		}
-		credit += b.late.expected(h, kind)
+		expected := b.late.expected(h, kind)
+		// So many late events would drown the few that are lost.
+		if expected > loadPart*rest.size() {
+			continue
+		}
+		credit += expected
 		late := min(rest.events, uint64(credit))
 		credit -= float64(late)
 		counts = append(counts, rest.minus(count{events: late}))

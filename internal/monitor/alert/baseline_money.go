@@ -11,11 +11,12 @@ import (
 // price is what a currency's events are usually worth, in minor units.
 type price struct{ day, mean, deviation float64 }
 
-// priceOf learns from the week up to the last hour.
 func (e *evaluator) priceOf(currency string) price {
-	if p, done := e.prices[currency]; done {
-		return p
-	}
+	return once(e.prices, currency, func() price { return e.findPrice(currency) })
+}
+
+// findPrice learns from the week up to the last hour.
+func (e *evaluator) findPrice(currency string) price {
 	type worth struct{ events, minor, atStake float64 }
 	var hours []worth
 	var events, counted float64
@@ -53,6 +54,5 @@ func (e *evaluator) priceOf(currency string) price {
 		}
 		p.deviation = math.Sqrt(p.deviation)
 	}
-	e.prices[currency] = p
 	return p
 }

@@ -28,7 +28,7 @@ func (e *evaluator) ofSegment(kind recon.Kind, segment report.Segment) normal {
 	}
 	events, spread := float64(own.events), max(pair.spread, leastSpread)
 	switch {
-	case own.events >= priorEvents && own.events >= normal{share: pair.share}.surprising(own.size(), ownChance):
+	case own.events >= priorEvents && normal{share: pair.share}.rare(own.events, own.size(), ownChance):
 		return normal{own.share(), spread + 1/events}
 	case pair.share == 0:
 		return normal{}
@@ -55,6 +55,10 @@ func (d *day) healthy(kind recon.Kind, record *SegmentDay) uint64 {
 
 // lateFactor is how much more often a segment's events are late than the pair's, as for a source with a slow queue.
 func (e *evaluator) lateFactor(segment report.Segment) float64 {
+	return once(e.factors, segment, func() float64 { return e.findLateFactor(segment) })
+}
+
+func (e *evaluator) findLateFactor(segment report.Segment) float64 {
 	var factors []float64
 	for _, day := range e.otherDays() {
 		record, all := day.segments[segment], day.segments[""]

@@ -32,33 +32,30 @@ func (n normal) plusLate(late float64) normal {
 	return normal{sum, (n.share*n.share*n.spread + late*late*lateSpread) / (sum * sum)}
 }
 
-// surprising returns the fewest events among size whose probability is under chance.
+// rare reports whether so many events among size have a probability under chance.
 // It uses the saddlepoint approximation, which costs the same at any volume.
+func (n normal) rare(events uint64, size, chance float64) bool {
+	x, mean, shape := float64(events), n.share*size, 1/max(n.spread, noSpread)
+	if x <= mean || mean == 0 {
+		return x > mean
+	}
+	exponent := x*math.Log(x/mean) - (x+shape)*math.Log((x+shape)/(mean+shape))
+	width := (1 - mean*(x+shape)/(x*(mean+shape))) * math.Sqrt(2*math.Pi*x*(x+shape)/shape)
+	return exponent+math.Log(max(width, 1)*chance) >= 0
+}
+
+// surprising returns the fewest events that are rare.
 func (n normal) surprising(size, chance float64) uint64 {
-	mean, shape := n.share*size, 1/max(n.spread, noSpread)
-	if mean == 0 {
-		return 1
-	}
-	needed := -math.Log(chance)
-	rare := func(events int) bool {
-		x := float64(events)
-		if x <= mean {
-			return false
-		}
-		exponent := x*math.Log(x/mean) - (x+shape)*math.Log((x+shape)/(mean+shape))
-		width := (1 - mean*(x+shape)/(x*(mean+shape))) * math.Sqrt(2*math.Pi*x*(x+shape)/shape)
-		return exponent+math.Log(max(width, 1)) >= needed
-	}
-	high := int(mean) + 1
-	for !rare(high) {
+	high := uint64(max(n.share*size, 0)) + 1
+	for !n.rare(high, size, chance) {
 		high *= 2
 	}
-	return uint64(sort.Search(high, rare))
+	return uint64(sort.Search(int(high), func(events int) bool { return n.rare(uint64(events), size, chance) }))
 }
 
 // explains reports whether losing about this share accounts for a count.
 func explains(share float64, c count) bool {
-	return c.events < normal{share: leeway * share}.surprising(c.size(), falseChance/maxConcerns)
+	return !normal{share: leeway * share}.rare(c.events, c.size(), falseChance/maxConcerns)
 }
 
 // rate is a count that need not be whole, since late events are taken off and old hours fade.

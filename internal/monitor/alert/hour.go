@@ -35,6 +35,9 @@ type Hour struct {
 	Followed []SegmentEvents `json:"followed,omitempty"`
 	// Day is kept with the first hour of a day.
 	Day []SegmentDay `json:"day,omitempty"`
+
+	// sentEvents saves adding up the currencies, which took half of an update's time.
+	sentEvents uint64
 }
 
 // Unchecked says why an hour cannot be compared.
@@ -65,7 +68,12 @@ func (h *Hour) Events(side recon.Side) uint64 {
 	return *h.Rows.Of(side)
 }
 
-func (h *Hour) sent() uint64 { return h.Events(recon.Sender) }
+func (h *Hour) sent() uint64 {
+	if h.sentEvents > 0 || h.Rows.Sender == 0 {
+		return h.sentEvents
+	}
+	return h.Events(recon.Sender)
+}
 
 func (h *Hour) absent() uint64 { return h.Findings[recon.Missing] + h.Findings[recon.Unproven] }
 

@@ -1,6 +1,7 @@
 package alert
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -27,8 +28,12 @@ type Lateness struct {
 	now      time.Time
 	recorded recon.Outstanding
 	period   int
+	// longest is how long a load may take if there is no period.
+	longest int
 	// loadedUntil is the end of the last hour of which the receiver has a fair part.
 	loadedUntil time.Time
+	// firstUnloaded is the first hour with events after that, if any.
+	firstUnloaded time.Time
 	shares      map[time.Time]float64
 }
 
@@ -38,7 +43,12 @@ func (p Policy) Lateness(hours []Hour) *Lateness {
 	for i := len(hours) - 1; i >= 0 && l.loadedUntil.IsZero(); i-- {
 		if h := &hours[i]; !h.Blank && float64(h.absent()+h.InFlight) < wholePart*float64(h.sent()) {
 			l.loadedUntil = h.window().End
+		} else if h.sent() > 0 {
+			l.firstUnloaded = h.Hour
 		}
+	}
+	if l.period == 1 {
+		l.longest = longestWait(hours)
 	}
 	return l
 }
@@ -46,8 +56,10 @@ func (p Policy) Lateness(hours []Hour) *Lateness {
 func (l *Lateness) age(hour time.Time) int { return max(int(l.now.Sub(hour)/time.Hour)-1, 0) }
 
 // Awaits reports whether the hour that starts at a time is waiting for a load that is not yet due.
+// An hour that is usually loaded at once still has to wait for those before it.
 func (l *Lateness) Awaits(hour time.Time) bool {
-	return !hour.Before(l.loadedUntil) && l.share(hour) >= batchPart
+	first := recon.Earliest(hour, cmp.Or(l.firstUnloaded, hour))
+	return !hour.Before(l.loadedUntil) && (l.age(first) < l.longest || l.share(first) >= batchPart || l.share(hour) >= batchPart)
 }
 
 // Stale reports whether the hour must be judged again, because what was late may be lost by now.
@@ -61,12 +73,7 @@ func (l *Lateness) share(hour time.Time) float64 {
 	if age >= oldestArrival {
 		return 0
 	}
-	share, known := l.shares[hour]
-	if !known {
-		share = max(l.recorded.At(age), l.observedShare(hour, age))
-		l.shares[hour] = share
-	}
-	return share
+	return once(l.shares, hour, func() float64 { return max(l.recorded.At(age), l.observedShare(hour, age)) })
 }
 
 func (l *Lateness) observedShare(hour time.Time, age int) float64 {
@@ -125,7 +132,7 @@ func slack(alike []*Hour) int {
 	}
 	slices.Sort(waits)
 	usual := median(waits)
-	return 1 + min(waits[(len(waits)-1)*9/10]-usual, 2*usual)
+	return withSlack(usual) - usual + min(waits[(len(waits)-1)*9/10]-usual, 2*usual)
 }
 
 // expected is how many of the hour's events are usually absent at its age.
@@ -155,7 +162,7 @@ func (l *Lateness) setAside(h *Hour) {
 			retries, share = retries+g.Events, max(share, l.share(recon.Latest(g.Sent, h.Hour)))
 		}
 	}
-	usual := retries < normal{}.plusLate(share).surprising(float64(h.sent()), falseChance)
+	usual := !normal{}.plusLate(share).rare(retries, float64(h.sent()), falseChance)
 	h.Groups = slices.DeleteFunc(slices.Clone(h.Groups), func(g report.FindingGroup) bool {
 		hour, canBeLate := sentIn(&g)
 		awaited := canBeLate && l.Awaits(hour) || usual && retried(&g)

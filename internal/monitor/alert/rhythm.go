@@ -3,6 +3,7 @@ package alert
 import (
 	"math"
 	"slices"
+	"time"
 )
 
 // periods are the hours after which a receiver's loads may repeat. 1 stands for no rhythm.
@@ -58,5 +59,41 @@ func periodError(waits []float64, period int) (miss float64, known bool) {
 		return sum / float64(max(pairs, 1)), pairs > 0 && 2*pairs >= period
 	}
 	slices.Sort(days)
-	return days[len(days)*7/10], 2*pairs >= period
+	return days[(len(days)-1)*7/10], 2*pairs >= period
 }
+
+// longestWait is the age up to which an hour may wait where the loads keep no rhythm, or have not shown it yet.
+// It is 0 unless most hours wait, since two repaired outages must not excuse a third.
+func longestWait(hours []Hour) int {
+	seen := slices.DeleteFunc(pointers(hours[max(len(hours)-baselineHours, 0):]), func(h *Hour) bool {
+		return !h.observed() || 2*h.absent() >= h.sent()
+	})
+	earliest := oldestArrival
+	for _, h := range seen {
+		earliest = min(earliest, h.Arrivals.FirstAge)
+	}
+	var waiting, prompt int
+	var waits []int
+	var lastLoad time.Time
+	for _, h := range seen {
+		wait := h.waited(loadPart)
+		age := h.Arrivals.FirstAge + wait
+		switch load := h.Hour.Add(time.Duration(age) * time.Hour); {
+		case wait > 0 && !load.Equal(lastLoad):
+			waiting, waits, lastLoad = waiting+1, append(waits, age), load
+		case wait > 0:
+			waiting++
+		case age == earliest:
+			prompt++
+		}
+	}
+	if waiting < prompt || len(waits) < 2 {
+		return 0
+	}
+	// Of three or more, the longest may have been a missed load.
+	slices.Sort(waits)
+	return withSlack(waits[max(len(waits)-2, 1)])
+}
+
+// withSlack lets a load come an hour later than usual, and a nightly one three.
+func withSlack(wait int) int { return wait + 1 + wait/12 }

@@ -75,7 +75,7 @@ func (e *evaluator) normalOf(kind recon.Kind, segment report.Segment) normal {
 	case segment == "":
 		return pair.normal
 	default:
-		return e.ofSegment(kind, segment)
+		return once(e.normals, subject{kind: kind, segment: segment}, func() normal { return e.ofSegment(kind, segment) })
 	}
 }
 
@@ -105,7 +105,7 @@ func (e *evaluator) testSegment(s *sample, segment report.Segment) (r Reason, st
 	if s.broad || e.testTotal(s, rest).failed() {
 		around.share *= leeway
 	}
-	return r, s.gain(c) >= leastContrast && c.events >= around.surprising(c.size(), ownChance*ownChance)
+	return r, s.gain(c) >= leastContrast && around.rare(c.events, c.size(), ownChance*ownChance)
 }
 
 func (e *evaluator) segmentChance() float64 {

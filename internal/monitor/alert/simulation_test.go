@@ -2,6 +2,7 @@ package alert_test
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"os"
 	"slices"
@@ -138,10 +139,14 @@ func (o *score) judge(t *testing.T, h *alert.Hour, victim report.Segment) {
 func (o *score) blame(t *testing.T, seed uint64, hour int, reasons []alert.Reason) {
 	if hour < recheck+learning {
 		o.whileLearning++
-		return
+	} else {
+		o.falseIncidents++
 	}
-	o.falseIncidents++
-	t.Logf("seed %d, hour %d: false: %s", seed, hour, encode(t, reasons))
+	text, err := json.Marshal(reasons)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Logf("seed %d, hour %d: false: %s", seed, hour, text)
 }
 
 func TestSimulationOfShortLosses(t *testing.T) {

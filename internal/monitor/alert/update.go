@@ -46,6 +46,8 @@ type evaluator struct {
 	// These are worked out when first needed.
 	widerOf map[report.Segment][]report.Segment
 	prices  map[string]price
+	normals map[subject]normal
+	factors map[report.Segment]float64
 	days    []*day
 }
 
@@ -54,10 +56,11 @@ func (p Policy) newEvaluator(hours []Hour) *evaluator {
 	p.Zone = cmp.Or(p.Zone, time.UTC)
 	e := &evaluator{
 		Policy: p, hours: slices.Grow(slices.Clone(hours), 25), counted: map[report.Segment]bool{}, isNew: map[*Hour]bool{},
-		widerOf: map[report.Segment][]report.Segment{}, prices: map[string]price{},
+		widerOf: map[report.Segment][]report.Segment{}, prices: map[string]price{}, normals: map[subject]normal{}, factors: map[report.Segment]float64{},
 	}
 	for i := range e.hours {
-		e.hours[i].Marks = slices.Clone(e.hours[i].Marks)
+		h := &e.hours[i]
+		h.Marks, h.sentEvents = slices.Clone(h.Marks), h.sent()
 	}
 	return e
 }
@@ -139,6 +142,7 @@ func (e *evaluator) replace(results []report.CheckedHour) (fresh []*Hour, before
 			continue
 		}
 		*h = Hour{CheckedHour: result, Dismissed: was.Dismissed, Day: was.Day, Age: max(int(e.Now.Sub(h.Hour)/time.Hour)-1, 0)}
+		h.sentEvents = h.sent()
 		h.observe(&was)
 		// Until it is judged, it counts in the baseline as it did.
 		h.Marks, h.Unloaded = was.Marks, was.Unloaded
@@ -216,12 +220,17 @@ func (e *evaluator) otherDays() []*day {
 }
 
 func (e *evaluator) wider(segment report.Segment) []report.Segment {
-	wider, done := e.widerOf[segment]
+	return once(e.widerOf, segment, segment.Wider)
+}
+
+// once works out the value of a key the first time that it is needed.
+func once[K comparable, V any](known map[K]V, key K, work func() V) V {
+	value, done := known[key]
 	if !done {
-		wider = segment.Wider()
-		e.widerOf[segment] = wider
+		value = work()
+		known[key] = value
 	}
-	return wider
+	return value
 }
 
 // anyLate reports whether the pair's events are known to come late at times.
