@@ -59,4 +59,4 @@ func (h *Hour) waited(part float64) int {
 }
 
 // observed reports whether the hour can show how events arrive.
-func (h *Hour) observed() bool { return h.Arrivals != nil && h.telling() && h.sent() > 0 }
+func (h *Hour) observed() bool { return h.Arrivals != nil && h.telling() && h.sent() > h.absent() }

@@ -67,7 +67,7 @@ func (l *Lateness) Stale(h *Hour) bool {
 	return h.Unloaded && !l.Awaits(h.Hour) || !h.Unloaded && h.Late > 0 && h.Age != l.age(h.Hour)
 }
 
-// share is the part of an hour's events that is usually absent at its present age, and then arrives.
+// share is the part of the events that do arrive which is usually absent at an hour's present age.
 func (l *Lateness) share(hour time.Time) float64 {
 	age := l.age(hour)
 	if age >= oldestArrival {
@@ -86,7 +86,7 @@ func (l *Lateness) observedShare(hour time.Time, age int) float64 {
 	}
 	counts, then := make([]count, len(alike)), age-slack(alike)
 	for i, h := range alike {
-		counts[i] = count{h.Arrivals.lateAt(then), h.sent()}
+		counts[i] = count{h.Arrivals.lateAt(then), h.sent() - min(h.absent(), h.sent())}
 	}
 	shares, next := partShares(counts, lateParts), hour.Add(time.Hour)
 	switch share := median(shares); {

@@ -77,7 +77,7 @@ func (e *evaluator) extend(l *loss, h *Hour, m *Mark) *loss {
 		l = &loss{subject: m.subject()}
 	}
 	size := m.own().size()
-	l.level = rate{l.level.events * fading, l.level.among * fading}.plus(l.since).plus(rate{float64(m.Held) - late*size, size})
+	l.level = rate{l.level.events * fading, l.level.among * fading}.plus(l.since).plus(rate{max(float64(m.Held)-late*size, 0), size})
 	l.hours, l.since, l.part = append(l.hours, h), rate{}, float64(m.Traffic)/float64(max(h.sent(), 1))
 	return l
 }
@@ -100,8 +100,12 @@ func (e *evaluator) own(l *loss, h *Hour) rate {
 		}
 		c = count{h.found(l.kind, l.segment), traffic}
 	}
-	size := float64(max(c.among, c.events))
-	return rate{float64(c.events) - e.lateShare(h, l.subject)*size, size}
+	size, late := float64(max(c.among, c.events)), e.lateShare(h, l.subject)
+	// Where many events may be late, those that are absent say nothing of a loss.
+	if late >= loadPart && c.share() > l.level.share()/2 {
+		return rate{}
+	}
+	return rate{max(float64(c.events)-late*size, -l.level.share()*size), size}
 }
 
 // course says what a loss has come to by the end of an hour.

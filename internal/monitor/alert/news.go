@@ -157,10 +157,13 @@ func (i *Incident) eased(hours []Hour) bool {
 	if !i.Lasting || i.Overdue || len(own) == 0 {
 		return false
 	}
-	last := &own[len(own)-1]
+	var left count
+	for _, h := range pointers(own[max(len(own)-int(tail/time.Hour), 0):]) {
+		left = left.plus(count{h.flagged(), h.sent()})
+	}
 	for _, h := range pointers(Within(own, i.Window.Widen(0, -tail))) {
 		for _, m := range h.Marks {
-			worse := m.Rule == Silence || float64(m.Held)/float64(max(h.sent(), 1)) > leeway*float64(last.flagged())/float64(max(last.sent(), 1))
+			worse := m.Rule == Silence || normal{share: leeway * left.share()}.rare(m.Held, float64(h.sent()), ownChance)
 			if m.Course == Stopped && !m.EndTold && worse {
 				return true
 			}

@@ -22,6 +22,8 @@ type sample struct {
 	segments map[report.Segment]*count
 	// broad says that some of the hours alert as a whole.
 	broad bool
+	// level is the share of a loss across all segments that has gone on until now.
+	level float64
 }
 
 func (h *Hour) inOutage(kind recon.Kind) bool {

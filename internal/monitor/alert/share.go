@@ -17,7 +17,7 @@ const (
 	// leastSegments is how many the allowance for false alerts is shared among, at least.
 	leastSegments = 10
 	// leastContrast is the evidence that a segment fares worse than the rest.
-	leastContrast = 3
+	leastContrast = 5
 )
 
 // test holds a count against a normal. The reason has failed if its Events reach its LimitEvents.
@@ -101,8 +101,8 @@ func (e *evaluator) testSegment(s *sample, segment report.Segment) (r Reason, st
 		return r, false
 	}
 	rest := s.all.minus(c)
-	around := normal{rest.share(), lateSpread}
-	if s.broad || e.testTotal(s, rest).failed() {
+	around := normal{max(rest.share(), s.level), lateSpread}
+	if s.broad || s.level > 0 || e.testTotal(s, rest).failed() {
 		around.share *= leeway
 	}
 	return r, s.gain(c) >= leastContrast && around.rare(c.events, c.size(), ownChance*ownChance)
@@ -197,6 +197,9 @@ func (e *evaluator) judgeHour(h *Hour, lasting map[subject]*loss) {
 			return l != nil && e.continues(l, h)
 		}
 		s := e.hourSample(kind, h)
+		if l := lasting[subject{rule: Share, kind: kind}]; l != nil {
+			s.level = min(l.level.share(), s.all.share())
+		}
 		e.markSegments(s, continues)
 		if m := h.broadly(kind); m != nil {
 			h.measure(m)
