@@ -33,7 +33,7 @@ func (h *Hour) observe(was *Hour) {
 	arrived := was.absent() - min(was.absent(), h.absent())
 	// Both tables may be loaded together.
 	if was.empty() && h.sent() >= leastUsualRows {
-		arrived = h.sent() - min(h.sent(), h.absent())
+		arrived = h.arrived()
 	}
 	if h.Arrivals == nil || arrived == 0 || h.withdrawn(was) {
 		return
@@ -59,4 +59,4 @@ func (h *Hour) waited(part float64) int {
 }
 
 // observed reports whether the hour can show how events arrive.
-func (h *Hour) observed() bool { return h.Arrivals != nil && h.telling() && h.sent() > h.absent() }
+func (h *Hour) observed() bool { return h.Arrivals != nil && h.telling() && h.arrived() > 0 }

@@ -21,7 +21,7 @@ const (
 
 // baseline is what the hours that were judged before say is normal.
 type baseline struct {
-	// hours have traffic, and the latest is first.
+	// hours have traffic, and the nearest to the judged day is first.
 	hours []*Hour
 	late  *Lateness
 	kinds map[recon.Kind]pairNormal
@@ -45,7 +45,7 @@ func (b *baseline) of(kind recon.Kind) pairNormal {
 	})
 }
 
-// healthy returns the latest hours without late events and marked segments, so that a lasting gap
+// healthy returns the nearest hours without late events and marked segments, so that a lasting gap
 // in one does not starve the baseline of the others. An hour that alerts as a whole is left out,
 // unless it failed only the fixed thresholds and the last day is like it: that could never be learnt.
 func (b *baseline) healthy(kind recon.Kind) (counts []count) {

@@ -77,6 +77,8 @@ func (h *Hour) sent() uint64 {
 
 func (h *Hour) absent() uint64 { return h.Findings[recon.Missing] + h.Findings[recon.Unproven] }
 
+func (h *Hour) arrived() uint64 { return h.sent() - min(h.absent(), h.sent()) }
+
 func (h *Hour) window() recon.Window {
 	return recon.Window{Start: h.Hour.UTC(), End: h.Hour.UTC().Add(time.Hour)}
 }

@@ -77,28 +77,23 @@ func (l *Lateness) share(hour time.Time) float64 {
 }
 
 func (l *Lateness) observedShare(hour time.Time, age int) float64 {
+	// The last load may have ended in this hour, at a minute that varies.
+	if next := hour.Add(time.Hour); next.Equal(l.loadedUntil) && l.Awaits(next) && endsMidHour(l.hours) {
+		return 1
+	}
 	alike := l.alike(hour, age, l.period)
 	if alike == nil && l.period > 1 {
 		alike = l.alike(hour, age, 1)
 	}
-	if alike == nil {
-		return 0
+	var counts []count
+	then := age - slack(alike)
+	for _, h := range alike {
+		// An hour whose load has come is not like those that were still waiting for theirs.
+		if late := (count{h.Arrivals.lateAt(then), h.arrived()}); !hour.Before(l.loadedUntil) || late.share() < wholePart {
+			counts = append(counts, late)
+		}
 	}
-	counts, then := make([]count, len(alike)), age-slack(alike)
-	for i, h := range alike {
-		counts[i] = count{h.Arrivals.lateAt(then), h.sent() - min(h.absent(), h.sent())}
-	}
-	shares, next := partShares(counts, lateParts), hour.Add(time.Hour)
-	switch share := median(shares); {
-	case next.Before(l.loadedUntil) && share >= wholePart:
-		// Later hours have been loaded, so this one's load has come.
-		return 0
-	case next.Equal(l.loadedUntil) && l.period > 1 && l.Awaits(next):
-		// The last load ended in this hour, and where it ends varies.
-		return max(share, min(2*shares[len(shares)-2], 1))
-	default:
-		return share
-	}
+	return median(partShares(counts, lateParts))
 }
 
 // alike lists the earlier hours at the same point of a period that were seen at this age, or nil if they are too few.
@@ -127,7 +122,7 @@ func slack(alike []*Hour) int {
 			waits = append(waits, h.Arrivals.FirstAge+wait)
 		}
 	}
-	if 2*len(waits) < len(alike) {
+	if 2*len(waits) <= len(alike) {
 		return 1
 	}
 	slices.Sort(waits)

@@ -18,7 +18,7 @@ func (p Policy) Review(hours []Hour, before report.Thresholds) []Hour {
 	}
 	e := p.newEvaluator(hours)
 	e.day = hours[len(hours)-1].window()
-	e.learn()
+	e.learn(nil)
 	for _, l := range e.follow(time.Time{}, nil) {
 		if e.accepts(l, before) {
 			for _, h := range l.hours {

@@ -16,6 +16,8 @@ const (
 	loadPart = 0.1
 	// liveAge is the age up to which an hour's first check shows how long it waits.
 	liveAge = 24
+	// leastGain is more than loads that come an hour or two late can add to a period's error.
+	leastGain = 0.15
 )
 
 // findPeriod returns the period that best foretells how long each of the sorted hours waited for its events.
@@ -32,7 +34,7 @@ func findPeriod(hours []Hour) int {
 	best, least := 1, math.Inf(1)
 	for _, period := range periods {
 		// A longer period has fewer hours to learn from, so it must do much better.
-		if miss, known := periodError(waits, period); waiting && known && miss < least/2 {
+		if miss, known := periodError(waits, period); waiting && known && miss < min(least/2, least-leastGain) {
 			best, least = period, miss
 		}
 	}
@@ -56,10 +58,10 @@ func periodError(waits []float64, period int) (miss float64, known bool) {
 		}
 	}
 	if len(days) == 0 {
-		return sum / float64(max(pairs, 1)), pairs > 0 && 2*pairs >= period
+		return sum / float64(max(pairs, 1)), pairs >= period
 	}
 	slices.Sort(days)
-	return days[(len(days)-1)*7/10], 2*pairs >= period
+	return days[(len(days)-1)*7/10], pairs >= period
 }
 
 // longestWait is the age up to which an hour may wait where the loads keep no rhythm, or have not shown it yet.
@@ -97,3 +99,14 @@ func longestWait(hours []Hour) int {
 
 // withSlack lets a load come an hour later than usual, and a nightly one three.
 func withSlack(wait int) int { return wait + 1 + wait/12 }
+
+// endsMidHour reports whether a load of the last week has brought only a part of an hour.
+func endsMidHour(hours []Hour) bool {
+	const least = 0.02
+	return slices.ContainsFunc(pointers(hours[max(len(hours)-baselineHours, 0):]), func(h *Hour) bool {
+		return h.observed() && slices.ContainsFunc(h.Arrivals.Late, func(late uint64) bool {
+			part := count{late, h.arrived()}.share()
+			return part > least && part < 1-least
+		})
+	})
+}

@@ -26,7 +26,7 @@ func (p Policy) Skip(hours []Hour, skipped []Skipped) []Hour {
 	}
 	if len(skipped) > 0 {
 		e.day = e.hours[len(e.hours)-1].window()
-		e.learn()
+		e.learn(nil)
 		e.follow(skipped[0].Hour.Add(-longestPause-oneDay), nil)
 	}
 	return e.hours

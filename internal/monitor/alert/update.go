@@ -66,14 +66,17 @@ func (p Policy) newEvaluator(hours []Hour) *evaluator {
 }
 
 // learn sets what is usual, once the hours are in place.
-func (e *evaluator) learn() {
+// The hours before have the earlier record of each that has been replaced.
+func (e *evaluator) learn(before map[*Hour]*Hour) {
 	e.late = e.Lateness(e.hours)
 	e.baseline = &baseline{late: e.late, kinds: map[recon.Kind]pairNormal{}}
-	for i := len(e.hours) - 1; i >= 0; i-- {
-		if h := &e.hours[i]; h.telling() && !e.isNew[h] {
+	for _, h := range pointers(e.hours) {
+		if was := before[h]; h.telling() && (was == nil || !e.isNew[h] && !rose(was, h)) {
 			e.baseline.hours = append(e.baseline.hours, h)
 		}
 	}
+	// Lost updates add up as an hour ages, so an old day is held against days of its own age.
+	slices.SortStableFunc(e.baseline.hours, func(a, b *Hour) int { return cmp.Compare(a.Hour.Sub(e.day.End).Abs(), b.Hour.Sub(e.day.End).Abs()) })
 }
 
 // place returns the record of an hour, which it makes if there is none.
@@ -96,7 +99,7 @@ func (p Policy) Update(hours []Hour, drilled Drilled) []Hour {
 		e.place(drilled.Hours[i].Hour)
 	}
 	fresh, before := e.replace(drilled.Hours)
-	e.learn()
+	e.learn(before)
 	for h := range before {
 		e.late.setAside(h)
 	}
