@@ -134,9 +134,13 @@ func (i *Incident) explain(reasons []Reason) {
 		}
 		n, seen := at[r.subject()]
 		switch {
-		case seen && r.intensity() > i.Concerns[n].intensity():
-			i.Concerns[n] = r
-		case !seen && len(i.Concerns) < maxConcerns:
+		case seen:
+			unnamed := max(r.Unnamed, i.Concerns[n].Unnamed)
+			if r.intensity() > i.Concerns[n].intensity() {
+				i.Concerns[n] = r
+			}
+			i.Concerns[n].Unnamed = unnamed
+		case len(i.Concerns) < maxConcerns:
 			at[r.subject()], i.Concerns = len(i.Concerns), append(i.Concerns, r)
 			if len(i.Reasons) < leadingReasons {
 				i.Reasons = append(i.Reasons, r)

@@ -9,7 +9,7 @@ const (
 	// fading makes a loss's level that of about its last day.
 	fading = 1 - 1.0/24
 	// endEvidence and goOnEvidence are the log-likelihood ratios that end a loss and that continue it.
-	endEvidence, goOnEvidence = 9, 1
+	endEvidence, goOnEvidence = 11, 1
 	// longestPause ends a loss in a segment that has no more traffic.
 	longestPause = detailDays * oneDay
 	// underCeiling is the part of the ceiling that a loss must fall to, so that one near it does not come and go.
@@ -24,8 +24,12 @@ type loss struct {
 	hours []*Hour
 	// level is its recent share, and since the share after its last mark. Both leave out late events.
 	level, since rate
+	// sinceLate is the late events that since leaves out.
+	sinceLate float64
 	// part is the segment's part of all events, for hours in which it was not counted.
 	part float64
+	// unnamed is the most segments that any of its hours could not name.
+	unnamed int
 }
 
 func (l *loss) last() *Hour { return l.hours[len(l.hours)-1] }
@@ -71,14 +75,15 @@ func (e *evaluator) follow(from time.Time, visit func(*Hour, map[subject]*loss))
 func (e *evaluator) extend(l *loss, h *Hour, m *Mark) *loss {
 	late := e.lateShare(h, m.subject())
 	if l != nil && m.Rule == Share {
-		m.Jumps = !explains(l.level.share()+late, m.own())
+		m.Jumps = m.Unnamed > l.unnamed || !explains(l.level.share()+late, m.own())
 	}
 	if l == nil || m.Rule == Share && m.Jumps {
 		l = &loss{subject: m.subject()}
 	}
+	l.unnamed = max(l.unnamed, m.Unnamed)
 	size := m.own().size()
 	l.level = rate{l.level.events * fading, l.level.among * fading}.plus(l.since).plus(rate{max(float64(m.Held)-late*size, 0), size})
-	l.hours, l.since, l.part = append(l.hours, h), rate{}, float64(m.Traffic)/float64(max(h.sent(), 1))
+	l.hours, l.since, l.sinceLate, l.part = append(l.hours, h), rate{}, 0, float64(m.Traffic)/float64(max(h.sent(), 1))
 	return l
 }
 
@@ -124,9 +129,13 @@ func (e *evaluator) course(l *loss, h *Hour) Course {
 	case l.rule != Share:
 		return Stopped
 	}
-	l.since = l.since.plus(e.own(l, h))
+	own := e.own(l, h)
+	l.since, l.sinceLate = l.since.plus(own), l.sinceLate+own.among*e.lateShare(h, l.subject)
+	// The number of late events varies too, which weakens the evidence.
+	late := min(l.sinceLate/max(l.since.among, 1), loadPart)
+	evidence := contrast(l.level.plus(rate{events: late * l.level.among}), l.since.plus(rate{events: late * l.since.among}))
 	switch share := l.level.plus(l.since).share(); {
-	case l.since.share() < l.level.share()/2 && contrast(l.level, l.since) >= endEvidence:
+	case l.since.share() < l.level.share()/2 && evidence >= endEvidence:
 		return Stopped
 	case l.since.among >= l.level.among/24 && e.isUsual(l, share) && !(isLoss(l.kind) && share > underCeiling*e.Thresholds.Ceiling()):
 		return Usual
@@ -146,7 +155,7 @@ func (e *evaluator) continues(l *loss, h *Hour) bool {
 	if own.events <= 0 || e.isUsual(l, level) {
 		return false
 	}
-	usual := max(min(e.normalOf(l.kind, l.segment).share, level/2), level/100)
+	usual := max(min(e.normalOf(l.kind, l.segment).share, e.mostNormal(l.kind), level/2), level/100)
 	since := l.since.plus(own)
 	return (since.events+late*since.among)*math.Log((level+late)/(usual+late))-since.among*(level-usual) >= goOnEvidence
 }

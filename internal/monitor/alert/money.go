@@ -83,9 +83,10 @@ func (e *evaluator) testMoney(hours []*Hour, currency string, found stakes) (r R
 	}
 	var priced uint64
 	for _, h := range hours {
-		r.Events, r.Among, priced = r.Events+h.Affected, r.Among+h.sent(), priced+h.Totals.Sender[currency].Events
+		r.Among, priced = r.Among+h.sent(), priced+h.Totals.Sender[currency].Events
 	}
 	for kind, s := range found[currency] {
+		r.Events += s.events
 		usual := e.baseline.of(kind)
 		r.FixedThresholds = r.FixedThresholds || !usual.known
 		if !usual.known && r.UsualDay.IsPositive() {

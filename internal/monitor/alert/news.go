@@ -124,12 +124,26 @@ func (i *Incident) hasNewLoss(hours []Hour, mutes []Mute, now time.Time) bool {
 	for n := range own {
 		for _, m := range own[n].Marks {
 			begins := m.Jumps || m.Joins.IsZero() && (m.Rule != Money || !own[n].hasMark(Share))
+			if !m.Told && m.standsAlone() {
+				begins = !toldAsMuch(Within(own, own[n].window().Widen(oneDay-time.Hour, oneDay-time.Hour)), m)
+			}
 			if !m.Told && begins && !muted.covers(m.Reason) && (m.Jumps || !knownAround(own, n).accountsFor(&own[n], m.Reason)) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// standsAlone reports whether the mark is of money that no lost share accounts for.
+func (m *Mark) standsAlone() bool { return m.Rule == Money && (m.Jumps || m.Span()) }
+
+// toldAsMuch reports whether a message has covered about as much such money, so that a lasting loss of costly events is not new every hour.
+func toldAsMuch(hours []Hour, m Mark) bool {
+	return slices.ContainsFunc(pointers(hours), func(h *Hour) bool {
+		told := h.mark(m.subject())
+		return told != nil && told.Told && told.standsAlone() && m.Amount.LessThanOrEqual(told.Amount.Mul(decimal.NewFromInt(leeway)))
+	})
 }
 
 // knownAround is what the hour before shows, and what messages have said from this hour on.

@@ -52,6 +52,8 @@ type Reason struct {
 	MaxShare float64 `json:"max_share,omitempty"`
 	// LimitEvents is the fewest events that alert at this volume. Fewer can continue a loss.
 	LimitEvents uint64 `json:"limit_events,omitempty"`
+	// Unnamed counts the segments that fail beyond those which an hour can name.
+	Unnamed int `json:"unnamed,omitempty"`
 	// WithinSegments marks, in format 1, a total that would pass without its failed segments.
 	WithinSegments bool `json:"within_segments,omitempty"`
 

@@ -1,6 +1,7 @@
 package alert
 
 import (
+	"math"
 	"slices"
 
 	"whrecon/internal/recon"
@@ -20,6 +21,10 @@ type sample struct {
 	// all and segments have the findings that no marked segment holds.
 	all      count
 	segments map[report.Segment]*count
+	// outside is the part of all that is on days which did not count a segment.
+	outside map[report.Segment]count
+	// unnamed counts the segments that fail and have no room for a mark.
+	unnamed int
 	// broad says that some of the hours alert as a whole.
 	broad bool
 	// level is the share of a loss across all segments that has gone on until now.
@@ -78,17 +83,23 @@ func (e *evaluator) daysSample(kind recon.Kind, days []*day) *sample {
 		hours = append(hours, d.hours...)
 	}
 	s := e.newSample(kind, hours)
-	for _, d := range days {
+	s.outside = map[report.Segment]count{}
+	all, sent := make([]count, len(days)), make([]uint64, len(days))
+	for i, d := range days {
 		for _, h := range d.hours {
 			if h.telling() && !h.inOutage(kind) {
+				all[i], sent[i] = all[i].plus(h.rest(kind)), sent[i]+h.sent()
 				e.addFindings(s, h, func(segment report.Segment) bool { return d.segments[segment] != nil })
 			}
 		}
 	}
 	for segment, c := range s.segments {
-		for _, d := range days {
+		for i, d := range days {
 			if record := d.segments[segment]; record != nil {
-				c.among += record.Events
+				// The hours of an outage are left out of the segment's traffic too.
+				c.among += uint64(math.Round(float64(record.Events) * count{sent[i], d.segments[""].Events}.share()))
+			} else {
+				s.outside[segment] = s.outside[segment].plus(all[i])
 			}
 		}
 	}

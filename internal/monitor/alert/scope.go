@@ -24,6 +24,7 @@ type KnownShare struct {
 	Kind    recon.Kind     `json:"kind,omitempty"`
 	Segment report.Segment `json:"segment,omitempty"`
 	Share   float64        `json:"share"`
+	Unnamed int            `json:"unnamed,omitempty"`
 }
 
 func scopeOf(i *Incident) (s Scope) {
@@ -39,7 +40,7 @@ func scopeOf(i *Incident) (s Scope) {
 func (s *Scope) add(r Reason) {
 	switch r.Rule {
 	case Share:
-		s.Shares = append(s.Shares, KnownShare{r.Kind, r.Segment, r.Share()})
+		s.Shares = append(s.Shares, KnownShare{r.Kind, r.Segment, r.Share(), r.Unnamed})
 	case Money:
 		s.addPrice(r.Currency, r.Amount.InexactFloat64()/float64(max(r.Events, 1)))
 	case Silence:
@@ -73,7 +74,9 @@ func (s Scope) covers(r Reason) bool {
 	case Money:
 		return r.Amount.Sub(r.LimitAmount).InexactFloat64() < leeway*s.PerEvent[r.Currency]*float64(r.Events)
 	default:
-		return slices.ContainsFunc(s.Shares, func(known KnownShare) bool { return known.holds(r) && explains(known.Share, r.count()) })
+		return slices.ContainsFunc(s.Shares, func(known KnownShare) bool {
+			return known.holds(r) && r.Unnamed <= known.Unnamed && explains(known.Share, r.count())
+		})
 	}
 }
 

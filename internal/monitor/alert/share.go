@@ -81,6 +81,9 @@ func (e *evaluator) normalOf(kind recon.Kind, segment report.Segment) normal {
 
 func (e *evaluator) testTotal(s *sample, c count) Reason {
 	usual := e.normalOf(s.kind, "")
+	if len(s.hours) > 1 && e.day.Contains(s.Start) && e.earlier.of(s.kind).known {
+		usual = e.earlier.of(s.kind).normal
+	}
 	// With no history, an hour's total gets no room for chance, unless events are known to come late.
 	if !e.baseline.of(s.kind).known && s.End.Sub(s.Start) == time.Hour && !(isAbsence(s.kind) && e.anyLate()) {
 		usual = normal{}
@@ -100,12 +103,12 @@ func (e *evaluator) testSegment(s *sample, segment report.Segment) (r Reason, st
 	if !r.failed() {
 		return r, false
 	}
-	rest := s.all.minus(c)
+	rest := s.around(segment)
 	around := normal{max(rest.share(), s.level), lateSpread}
 	if s.broad || s.level > 0 || e.testTotal(s, rest).failed() {
 		around.share *= leeway
 	}
-	return r, s.gain(c) >= leastContrast && around.rare(c.events, c.size(), ownChance*ownChance)
+	return r, s.gain(segment) >= leastContrast && around.rare(c.events, c.size(), ownChance*ownChance)
 }
 
 func (e *evaluator) segmentChance() float64 {
@@ -118,8 +121,14 @@ type suspect struct {
 	gain float64
 }
 
-func (s *sample) gain(c count) float64 {
-	return contrast(rate{float64(c.events), c.size()}, rate{float64(s.all.minus(c).events), float64(s.all.minus(c).among)})
+// around is the other segments, on the days that counted this one.
+func (s *sample) around(segment report.Segment) count {
+	return s.all.minus(s.outside[segment]).minus(*s.segments[segment])
+}
+
+func (s *sample) gain(segment report.Segment) float64 {
+	c, rest := *s.segments[segment], s.around(segment)
+	return contrast(rate{float64(c.events), c.size()}, rate{float64(rest.events), float64(rest.among)})
 }
 
 // suspects lists the segments that fail, or that continue a loss, the best account first.
@@ -134,7 +143,7 @@ func (e *evaluator) suspects(s *sample, continues func(report.Segment) bool) (fo
 			// A loss keeps its name, or a mute would lose track of it.
 			found = append(found, suspect{r, math.Inf(1)})
 		case standsOut:
-			found = append(found, suspect{r, s.gain(c)})
+			found = append(found, suspect{r, s.gain(segment)})
 		}
 	}
 	slices.SortStableFunc(found, func(a, b suspect) int {
@@ -145,11 +154,11 @@ func (e *evaluator) suspects(s *sample, continues func(report.Segment) bool) (fo
 
 // markSegments marks the segment that best accounts for the findings, takes them out, and looks again.
 func (e *evaluator) markSegments(s *sample, continues func(report.Segment) bool) {
-	marks := 0
-	for _, h := range s.hours {
-		marks = max(marks, len(h.Marks))
+	if len(s.hours) == 0 {
+		return
 	}
-	for ; marks < maxSegmentMarks; marks++ {
+	// An earlier hour keeps few groups, which bounds its marks.
+	for marks := len(s.hours[len(s.hours)-1].Marks); marks < maxSegmentMarks; marks++ {
 		found := e.suspects(s, continues)
 		if len(found) == 0 {
 			return
@@ -162,6 +171,14 @@ func (e *evaluator) markSegments(s *sample, continues func(report.Segment) bool)
 			}
 		}
 		e.markSegment(s, best.Reason)
+	}
+	for segment, c := range s.segments {
+		if c.events < e.fixedLimit(s.kind, *c, s.late) {
+			continue
+		}
+		if r, _ := e.testSegment(s, segment); r.failed() {
+			s.unnamed++
+		}
 	}
 }
 
@@ -203,7 +220,8 @@ func (e *evaluator) judgeHour(h *Hour, lasting map[subject]*loss) {
 		e.markSegments(s, continues)
 		if m := h.broadly(kind); m != nil {
 			h.measure(m)
-		} else if r := e.testTotal(s, h.rest(kind)); r.failed() || continues("") {
+		} else if r := e.testTotal(s, h.rest(kind)); r.failed() || continues("") || s.unnamed > 0 {
+			r.Unnamed = s.unnamed
 			h.markShare(r)
 		}
 	}

@@ -12,6 +12,8 @@ const (
 	leastUsualRows, leastUsualRun = 20, 60
 	// With under leastDays of history, a silence must take leastNewHours that had traffic before.
 	leastDays, leastNewHours = 3, 12
+	// longestNewSilence is for a pair that has had traffic in fewer hours than that.
+	longestNewSilence = 48
 )
 
 // judgeSilence tests the empty hours that end with this one.
@@ -24,7 +26,7 @@ func (e *evaluator) judgeSilence(last *Hour) {
 	first := slices.IndexFunc(e.hours[:start], func(h Hour) bool { return !h.empty() })
 	history := time.Duration(start-first) * time.Hour
 	lasting := slices.ContainsFunc(e.hours[start:end], func(h Hour) bool { return h.Alerting() })
-	if !lasting && (first < 0 || history < oneDay) {
+	if !lasting && first < 0 {
 		return
 	}
 	if lasting {
@@ -41,7 +43,7 @@ func (e *evaluator) judgeSilence(last *Hour) {
 		}
 	}
 	fails := (most >= leastUsualRows || sum >= leastUsualRun) && sum >= e.Thresholds.MinEvents
-	if lasting || fails && (history >= leastDays*oneDay || len(silent) >= leastNewHours) {
+	if lasting || fails && (history >= leastDays*oneDay || len(silent) >= leastNewHours || end-start >= longestNewSilence) {
 		for _, m := range silent {
 			e.hours[indexOf(e.hours, m.Start)].addMark(m)
 		}

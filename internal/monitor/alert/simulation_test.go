@@ -216,6 +216,8 @@ func (loss lastingLoss) simulate(t *testing.T, seed uint64, kind traffic, hours 
 		})
 		switch {
 		case hour >= end:
+		case alerted >= 0 && hour > week+day && slices.Contains(s.messages, message{hour, alert.Ended}):
+			t.Errorf("seed %d: a message in hour %d said that the loss had ended", seed, hour)
 		case lasting && s.failing() && alerted < 0:
 			alerted = hour
 		case !(lasting && s.failing()) && (alerted >= 0 || over >= 0 && hour >= over+day):

@@ -38,8 +38,10 @@ type evaluator struct {
 	hours    []Hour
 	late     *Lateness
 	baseline *baseline
-	day      recon.Window
-	counted  map[report.Segment]bool
+	// earlier leaves out the day that is judged, which would excuse itself.
+	earlier *baseline
+	day     recon.Window
+	counted map[report.Segment]bool
 	// isNew has the hours that get their first result.
 	isNew map[*Hour]bool
 
@@ -77,6 +79,8 @@ func (e *evaluator) learn(before map[*Hour]*Hour) {
 	}
 	// Lost updates add up as an hour ages, so an old day is held against days of its own age.
 	slices.SortStableFunc(e.baseline.hours, func(a, b *Hour) int { return cmp.Compare(a.Hour.Sub(e.day.End).Abs(), b.Hour.Sub(e.day.End).Abs()) })
+	e.earlier = &baseline{late: e.late, kinds: map[recon.Kind]pairNormal{}}
+	e.earlier.hours = slices.DeleteFunc(slices.Clone(e.baseline.hours), func(h *Hour) bool { return e.day.Contains(h.Hour) })
 }
 
 // place returns the record of an hour, which it makes if there is none.
@@ -171,6 +175,10 @@ func (e *evaluator) carryOver(before map[*Hour]*Hour) map[*Hour]stakes {
 
 // rose reports whether an hour has more of any finding than it had.
 func rose(was, is *Hour) bool {
+	// New events may be lost while as many old ones arrive.
+	if is.Affected > 0 && is.sent() > was.sent() {
+		return true
+	}
 	for kind, n := range is.Findings {
 		if n > was.Findings[kind] {
 			return true
