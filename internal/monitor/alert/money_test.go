@@ -39,7 +39,9 @@ func TestMoneyWithALimit(t *testing.T) {
 	t.Run("also beside a lasting gap", func(t *testing.T) {
 		free := []cell{geo("DE", 0, 1000).each(10, "EUR"), geo("KZ", 20, 20).each(1, "EUR")}
 		j := limited().repeat(3*day, hourOf(free...)).read()
-		j.repeat(3, hourOf(append(free, costly(200).in(recon.Geo, "DE"))...)).wantNews(t, alert.Grew)
+		for _, j := range []*job{j.fork().mute(week), j} {
+			j.repeat(3, hourOf(append(free, costly(200).in(recon.Geo, "DE"))...)).wantNews(t, alert.Grew)
+		}
 	})
 	t.Run("one costly hour stays one hour", func(t *testing.T) {
 		usual := hourOf(tens(2, 1000))
@@ -111,6 +113,20 @@ func TestACostlyLossBesideALastingOne(t *testing.T) {
 			for _, j := range []*job{j, muted} {
 				j.repeat(1, bad).wantFailing(t, true)
 				same(t, 1, len(j.messages))
+			}
+		})
+	}
+}
+
+func TestALastingLossOfCostlyEventsIsNotNewEveryHour(t *testing.T) {
+	for name, deposits := range map[string]uint64{"one an hour": 1, "a whole segment": 10} {
+		t.Run(name, func(t *testing.T) {
+			hour := func(missing uint64) report.CheckedHour {
+				return hourOf(some(0, 1000).each(1, "EUR").in(recon.EventType, "lead"), some(missing, 10).each(600, "EUR").in(recon.EventType, "deposit"))
+			}
+			j := limited().repeat(start, hour(0)).repeat(20, hour(deposits))
+			if len(j.messages) == 0 || len(j.messages) > 4 {
+				t.Errorf("messages are %v, want one at each fourfold growth", j.messages)
 			}
 		})
 	}

@@ -62,6 +62,7 @@ func TestAGapThatOutlastsAShortMuteIsAnnouncedOnce(t *testing.T) {
 
 func TestAMutedOutage(t *testing.T) {
 	partial := hourOf(geos(50, 50, 1000)...)
+	healthy := hourOf(geos(50, 0, 1000)...)
 	muted := after(start, healthy).repeat(1, partial).mute(30).read()
 	for _, tc := range []struct {
 		name  string

@@ -83,6 +83,7 @@ func TestSharesAreOfEvents(t *testing.T) {
 func TestEverySingleLossInACleanPair(t *testing.T) {
 	j := newJob()
 	j.policy.Thresholds = report.Thresholds{MinEvents: 1}
+	ceiling(0)(&j.policy.Thresholds)
 	for n := range 5 * day {
 		if n%7 == 0 {
 			j.close(lost(1, 1_000_000))
@@ -145,6 +146,9 @@ func TestTheDaySoFar(t *testing.T) {
 	})
 	t.Run("a thin loss of the total", func(t *testing.T) {
 		after(start, lost(0, 100)).repeat(2, lost(3, 100)).wantIncidents(t, span(start, start+2))
+	})
+	t.Run("a thin loss under the ceiling does not excuse itself", func(t *testing.T) {
+		after(start, lost(0, 300)).repeat(12, lost(2, 300)).wantFailing(t, true)
 	})
 	for name, bad := range map[string]report.CheckedHour{
 		"of one GEO":   hourOf(geo("DE", 9000, 10_000), geo("KZ", 2, 2)),
@@ -215,6 +219,9 @@ func TestTheSegmentThatHoldsTheLossIsNamed(t *testing.T) {
 			same(t, want, brief(j.wantOne(t).Reasons))
 		})
 	}
+	t.Run("none, where all lose alike after clean days", func(t *testing.T) {
+		same(t, "total", brief(after(start, healthy).repeat(2, threeGeos(2000, 20, 6)).wantOne(t).Reasons))
+	})
 	t.Run("a small campaign never becomes normal", func(t *testing.T) {
 		j := usual.fork().repeat(9*day, campaigns(func(_, _, campaign string) bool { return campaign == "c2" }))
 		j.wantIncidents(t, span(start, j.closed))
@@ -251,4 +258,11 @@ func TestASegmentOfThreeEventsADay(t *testing.T) {
 			j.read().closeUntil(start+week+3*day, hour).wantNews(t, alert.Ended)
 		})
 	}
+}
+
+func TestAnHourOfManyGapsHidesNoSmallSegmentLater(t *testing.T) {
+	hour := func(gaps, kz uint64) report.CheckedHour {
+		return hourOf(append(geos(40, gaps, 20), geo("DE", 0, 100_000), geo("KZ", kz, 1))...)
+	}
+	after(day, hour(0, 0)).repeat(1, hour(20, 0)).repeat(1, hour(0, 0)).repeat(8, hour(0, 1)).wantLast(t, "KZ")
 }
