@@ -59,7 +59,9 @@ func (c cell) each(amount int64, currency string) cell {
 	return c
 }
 
-func (c cell) worth(events uint64) decimal.Decimal { return decimal.NewFromInt(c.cents * int64(events)) }
+func (c cell) worth(events uint64) decimal.Decimal {
+	return decimal.NewFromInt(c.cents * int64(events))
+}
 
 // hourOf is what a drill finds among these events.
 func hourOf(cells ...cell) report.CheckedHour {

@@ -70,7 +70,7 @@ func TestSlowRetries(t *testing.T) {
 				}
 				return retrying(nil)(n, age)
 			})
-			j.runUntil(start+1).wantMessages(t)
+			j.runUntil(start + 1).wantMessages(t)
 			j.runUntil(start+14).wantReasons(t, start, "total")
 			same(t, 0, j.hour(start).Late)
 		})
@@ -86,12 +86,30 @@ func TestSlowRetries(t *testing.T) {
 	}
 }
 
-func TestARepairedOutageIsNotTheUsualDelay(t *testing.T) {
-	j := after(start, healthy).repeat(3, outage).repeat(3, healthy)
-	for n := range 3 {
-		j.revise(start+n, healthy)
+func TestALossThatWasResentIsNotTheUsualDelay(t *testing.T) {
+	usual := after(start, healthy)
+	for _, tc := range []struct {
+		name  string
+		bad   report.CheckedHour
+		hours int
+	}{
+		{"an outage of three hours", outage, 3},
+		{"an outage of three days", outage, 3 * day},
+		{"a tenth for four days", threeGeos(1000, 10, 3), 4 * day},
+		{"a tenth for eight days", threeGeos(1000, 10, 3), 8 * day},
+		{"a gap for four days", gap, 4 * day},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			j := usual.fork().repeat(tc.hours, tc.bad).repeat(3, healthy)
+			for hour := start; hour < start+tc.hours; hour++ {
+				j.warehouse[hour] = healthy
+				j.warehouse[hour].Hour = at(hour)
+			}
+			j.run(j.closed, 0)
+			j.repeat(6, healthy).wantFailing(t, false)
+			j.read().repeat(2, tc.bad).wantNews(t, alert.Opened)
+		})
 	}
-	j.closeUntil(start+day, func(int) report.CheckedHour { return healthy }).read().repeat(1, outage).wantMessages(t, opened(day))
 }
 
 // loaded is a receiver that gets every so many hours all the events up to then. A load can be missed, and an hour can lose some for good.
@@ -157,4 +175,30 @@ func TestAnUpdateWaitsForTheNextLoad(t *testing.T) {
 	usual := delayed(update(true)).runUntil(learnt).read()
 	usual.fork().show(update(true)).runUntil(learnt + 8).wantMessages(t)
 	usual.fork().show(update(false)).runUntil(learnt+8).wantReasons(t, learnt-30, "status_mismatch total")
+}
+
+func TestTwoTablesThatAreLoadedTogetherAreNotSilent(t *testing.T) {
+	together := func(last int) func(n, age int) report.CheckedHour {
+		return func(n, age int) report.CheckedHour {
+			if load := (n/6 + 1) * 6; n+age < load || load > last {
+				return silent
+			}
+			return lost(0, 1000)
+		}
+	}
+	j := delayed(together(5 * day)).runUntil(4 * day).read().runUntil(5 * day)
+	j.wantMessages(t)
+	j.runUntil(5*day+9).wantFailing(t, true)
+}
+
+func TestALastingLossAmongBatchLoadsIsOneIncident(t *testing.T) {
+	gone := map[int]uint64{}
+	for n := range 2 * day {
+		gone[3*day+n] = 50
+	}
+	j := delayed(loaded(6, 0, gone)).runUntil(3 * day).read()
+	before := len(j.incidents)
+	j.runUntil(5*day).wantNews(t, alert.Opened, alert.Grew)
+	same(t, before+1, len(j.incidents))
+	j.read().runUntil(6*day).wantNews(t, alert.Ended)
 }

@@ -96,7 +96,8 @@ func TestMoneyWithNoLimit(t *testing.T) {
 	t.Run("costly losses in hours that follow each other", func(t *testing.T) {
 		j := usual.fork()
 		for range 8 {
-			j.repeat(1, cells(costly(50_000))).wantLast(t, "EUR")
+			// So many events keep the share under min_share.
+			j.repeat(1, cells(costly(50_000), some(0, 1000).each(1, "USD"))).wantLast(t, "EUR")
 		}
 	})
 }

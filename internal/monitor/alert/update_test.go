@@ -146,12 +146,16 @@ func TestArgumentsAreNotChanged(t *testing.T) {
 	progress := alert.Progress{}.After(at(1), at(2))
 	raised := j.policy
 	raised.Thresholds.MinEvents = 1_000_000
-	state := func() string { return encode(t, j.hours) + encode(t, j.incidents) + encode(t, progress) + fmt.Sprint(drilled) }
+	state := func() string {
+		return encode(t, j.hours) + encode(t, j.incidents) + encode(t, progress) + fmt.Sprint(drilled)
+	}
 	for name, call := range map[string]func(){
 		"Update": func() { j.policy.Update(j.hours, drilled) },
 		"Review": func() { raised.Review(j.hours, j.policy.Thresholds) },
-		"Skip":   func() { j.policy.Skip(j.hours, []alert.Skipped{{Hour: at(start), Why: alert.NoFile, Owed: recon.Sender}}) },
-		"Track":  func() { alert.Track(j.incidents, j.policy.Update(j.hours, drilled)[start+9:], at(500)) },
+		"Skip": func() {
+			j.policy.Skip(j.hours, []alert.Skipped{{Hour: at(start), Why: alert.NoFile, Owed: recon.Sender}})
+		},
+		"Track": func() { alert.Track(j.incidents, j.policy.Update(j.hours, drilled)[start+9:], at(500)) },
 		"TrackOverdue": func() {
 			alert.TrackOverdue(j.incidents, alert.Reason{Rule: alert.Overdue, Window: span(0, 9)}, true, at(500))
 		},
