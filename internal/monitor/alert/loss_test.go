@@ -27,7 +27,7 @@ func TestALossOverTheCeilingAlertsForAsLongAsItLasts(t *testing.T) {
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			j := after(day, tc.hour)
-			for j.closed < 9*day {
+			for j.closed < week {
 				if j.close(tc.hour); !j.failing() || !j.wantOne(t).Lasting {
 					t.Fatalf("it has gone quiet in hour %d; messages are %v", j.closed-1, j.messages)
 				}

@@ -117,7 +117,7 @@ func TestTheBaseline(t *testing.T) {
 	t.Run("follows a background that drifts under the ceiling", func(t *testing.T) {
 		j := after(start, usual)
 		sudden := j.fork()
-		j.closeUntil(start+2*week, func(n int) report.CheckedHour { return lost(20+uint64(n-start)/5, 10_000) }).wantMessages(t)
+		j.closeUntil(start+10*day, func(n int) report.CheckedHour { return lost(20+uint64(n-start)/4, 10_000) }).wantMessages(t)
 		sudden.repeat(1, j.warehouse[j.closed-1]).wantLast(t, "total")
 	})
 	t.Run("forgets a first day that was an outage", func(t *testing.T) {

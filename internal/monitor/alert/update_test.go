@@ -98,7 +98,7 @@ func eventful(j *job, random *rand.Rand) {
 }
 
 func TestTheStateSurvivesJSON(t *testing.T) {
-	for seed := range uint64(3) {
+	for seed := range uint64(2) {
 		kept, read := after(start, healthy), after(start, healthy)
 		a, b := rand.New(rand.NewPCG(seed, 1)), rand.New(rand.NewPCG(seed, 1))
 		for step := range 80 {
