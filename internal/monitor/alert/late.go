@@ -34,7 +34,9 @@ type Lateness struct {
 	loadedUntil time.Time
 	// firstUnloaded is the first hour with events after that, if any.
 	firstUnloaded time.Time
-	shares      map[time.Time]float64
+	// anyArrived says that some event has been seen to come late.
+	anyArrived bool
+	shares     map[time.Time]float64
 }
 
 // Lateness learns from the sorted hours.
@@ -47,6 +49,7 @@ func (p Policy) Lateness(hours []Hour) *Lateness {
 			l.firstUnloaded = h.Hour
 		}
 	}
+	l.anyArrived = slices.ContainsFunc(pointers(hours), func(h *Hour) bool { return h.Arrivals != nil && len(h.Arrivals.Late) > 0 })
 	if l.period == 1 {
 		l.longest = longestWait(hours)
 	}
@@ -81,6 +84,9 @@ func (l *Lateness) observedShare(hour time.Time, age int) float64 {
 	if next := hour.Add(time.Hour); next.Equal(l.loadedUntil) && l.Awaits(next) && endsMidHour(l.hours) {
 		return 1
 	}
+	if !l.anyArrived {
+		return 0
+	}
 	alike := l.alike(hour, age, l.period)
 	if alike == nil && l.period > 1 {
 		alike = l.alike(hour, age, 1)
@@ -109,6 +115,31 @@ func (l *Lateness) alike(hour time.Time, age, period int) (alike []*Hour) {
 		}
 	}
 	if len(alike) < 2 || period == 1 && len(alike) < leastAlike {
+		return nil
+	}
+	return withoutResend(alike)
+}
+
+// withoutResend leaves out the most hours whose last events came in one run. That may have been
+// the repair of a long loss, while a usual delay shows in the other hours too.
+func withoutResend(alike []*Hour) []*Hour {
+	age := func(h *Hour) int { return h.Arrivals.FirstAge + len(h.Arrivals.Late) }
+	run := func(h *Hour) int64 { return h.Hour.Unix()/3600 + int64(age(h)) }
+	var largest int64
+	hours := map[int64]int{}
+	for _, h := range alike {
+		if len(h.Arrivals.Late) == 0 {
+			continue
+		}
+		if hours[run(h)]++; hours[run(h)] > hours[largest] {
+			largest = run(h)
+		}
+	}
+	if hours[largest] < 2 {
+		return alike
+	}
+	alike = slices.DeleteFunc(alike, func(h *Hour) bool { return len(h.Arrivals.Late) > 0 && (run(h) == largest || age(h) >= oldestArrival) })
+	if len(alike) == 0 {
 		return nil
 	}
 	return alike
