@@ -84,11 +84,25 @@ func (e *evaluator) testTotal(s *sample, c count) Reason {
 	if len(s.hours) > 1 && e.day.Contains(s.Start) && e.earlier.of(s.kind).known {
 		usual = e.earlier.of(s.kind).normal
 	}
-	// With no history, an hour's total gets no room for chance, unless events are known to come late.
+	// With no history, an hour's total gets only as much room for chance as the hours around it need, unless events are known to come late.
 	if !e.baseline.of(s.kind).known && s.End.Sub(s.Start) == time.Hour && !(isAbsence(s.kind) && e.anyLate()) {
-		usual = normal{}
+		usual.share = min(usual.share, e.shareAround(s))
 	}
 	return e.test(s, c, usual, s.late, falseChance)
+}
+
+// shareAround is the middle share of the other hours within half a day of a sample.
+func (e *evaluator) shareAround(s *sample) float64 {
+	var counts []count
+	for _, h := range pointers(Within(e.hours, s.Widen(oneDay/2, oneDay/2))) {
+		if h.telling() && !s.Contains(h.Hour) {
+			counts = append(counts, h.rest(s.kind))
+		}
+	}
+	if len(counts) < leastHours/4 {
+		return 0
+	}
+	return median(partShares(counts, 3))
 }
 
 // testSegment holds a segment against its normal, and against the rest of the sample, since an outage hits every segment.

@@ -233,7 +233,6 @@ func (loss lastingLoss) simulate(t *testing.T, seed uint64, kind traffic, hours 
 	if len(own) != 1 || own[0].Lasting || own[0].End.Before(at(end-day)) || !own[0].Announced.Over {
 		t.Errorf("seed %d: the loss ended in hour %d, with %d incidents and the messages %v", seed, end, len(own), s.messages)
 	}
-	t.Logf("seed %d: %d messages %v", seed, len(s.messages), s.messages[:min(len(s.messages),20)])
 	return alerted - over
 }
 
