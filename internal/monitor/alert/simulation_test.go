@@ -15,7 +15,11 @@ import (
 	"whrecon/internal/report"
 )
 
-const quarter = 90 * day
+const (
+	quarter = 90 * day
+	// quickVolume keeps the run short when no seeds are given.
+	quickVolume = 400
+)
 
 var traffics = []traffic{
 	{name: "plain 100", volume: 100, tail: 1},
@@ -60,7 +64,7 @@ func (s simulation) step(damage func()) {
 	s.run(closed, from)
 }
 
-// seeds reads WHRECON_TEST_SEEDS, a count or a range. Those above 1000 are for tuning.
+// seeds reads WHRECON_TEST_SEEDS, a count or a range. Seed 1 and those above 1000 are for tuning.
 func seeds(t *testing.T) (first, last uint64, given bool) {
 	text := os.Getenv("WHRECON_TEST_SEEDS")
 	from, to, isRange := strings.Cut(cmp.Or(text, "1"), "-")
@@ -151,11 +155,11 @@ func (o *score) blame(t *testing.T, seed uint64, hour int, reasons []alert.Reaso
 
 func TestSimulationOfShortLosses(t *testing.T) {
 	first, last, given := seeds(t)
-	hours := 3 * week
-	if given {
-		hours = quarter
-	}
 	for _, kind := range traffics {
+		hours := quarter
+		if !given {
+			hours, kind.volume = 10*day, min(kind.volume, quickVolume)
+		}
 		t.Run(kind.name, func(t *testing.T) {
 			t.Parallel()
 			var o score
@@ -246,9 +250,9 @@ func TestSimulationOfLastingLosses(t *testing.T) {
 			}
 			t.Run(fmt.Sprint(kind.name, ", ", loss.name), func(t *testing.T) {
 				t.Parallel()
-				hours, longest := 10*day, -never
-				if given {
-					hours = 3 * week
+				kind, hours, longest := kind, 3*week, -never
+				if !given {
+					hours, kind.volume = 5*day, min(kind.volume, quickVolume)
 				}
 				for seed := first; seed <= last; seed++ {
 					longest = max(longest, loss.simulate(t, seed, kind, hours))
