@@ -27,6 +27,8 @@ type Hour struct {
 	Late    uint64                `json:"late,omitempty"`
 	// Unloaded marks an hour whose load is still to come.
 	Unloaded bool `json:"unloaded,omitempty"`
+	// Reloaded is when the sender was first seen to have put its findings back in flight.
+	Reloaded time.Time `json:"reloaded,omitzero"`
 	// Age is the whole hours from its end to its last drill.
 	Age      int       `json:"age,omitempty"`
 	Arrivals *Arrivals `json:"arrivals,omitempty"`

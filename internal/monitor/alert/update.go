@@ -144,8 +144,9 @@ func (e *evaluator) replace(results []report.CheckedHour) (fresh []*Hour, before
 		if result.Traffic == nil {
 			result.Traffic = map[report.Segment]uint64{}
 		}
-		if backInFlight(&was, &result) {
-			h.InFlight, h.Traffic = result.InFlight, result.Traffic
+		// An hour can have other rows in flight for long, which must not keep an old result for ever.
+		if since := cmp.Or(was.Reloaded, e.Now.UTC()); backInFlight(&was, &result) && e.Now.Sub(since) < oldestArrival*time.Hour {
+			h.InFlight, h.Traffic, h.Reloaded = result.InFlight, result.Traffic, since
 			continue
 		}
 		*h = Hour{CheckedHour: result, Dismissed: was.Dismissed, Day: was.Day, Age: max(int(e.Now.Sub(h.Hour)/time.Hour)-1, 0)}
