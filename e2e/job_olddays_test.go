@@ -40,6 +40,13 @@ func TestLostUpdatesOfAnOldDayCountInTheExitCodeAndTheGauges(t *testing.T) {
 	} {
 		equal(t, series, l.gauge(series), want)
 	}
+
+	// The repair need not wait for the next daily pass.
+	for _, r := range old {
+		l.coming.Receiver = append(l.coming.Receiver, r.next("approved", at(nextDailyPass+1)))
+	}
+	l.run(at(nextDailyPass + 2)).exits(exitMatch)
+	equal(t, "messages once the updates have arrived", eventsOf(l.fresh()), []string{"recovered"})
 }
 
 func TestEventErasedOnBothSidesHidesNoLostUpdatesOfItsDay(t *testing.T) {

@@ -42,8 +42,8 @@ type round struct {
 	// start is the first hour there is a record of, or will be, and closed the new checkpoint.
 	start, closed time.Time
 	daily         bool
-	// compared is the span of stored hours that are held against the warehouse.
-	compared recon.Window
+	// compared has the spans of stored hours that are held against the warehouse.
+	compared []recon.Window
 	// tallies has the warehouse's present fingerprints in the spans that were read.
 	read    []recon.Window
 	tallies map[time.Time]recon.Sides[recon.Checksum]

@@ -30,7 +30,7 @@ func (r *round) dueDays(ctx context.Context) (map[time.Time]recon.Window, error)
 	late := policy.Lateness(state.Hours)
 	for _, h := range state.Hours {
 		recent := !h.Hour.Before(r.recheckFrom())
-		changed := r.compared.Contains(h.Hour) && (h.Unchecked == alert.NoFile || !same(h, r.tallies[h.Hour]))
+		changed := anyContains(r.compared, h.Hour) && (h.Unchecked == alert.NoFile || !same(h, r.tallies[h.Hour]))
 		aged := late.Stale(&h) && (recent || r.daily || h.Unloaded)
 		if h.Unchecked != alert.Expired && (h.InFlight > 0 || changed || aged || policy.Reevaluate && recent && h.Affected > 0) {
 			add(recon.Window{Start: h.Hour, End: h.Hour.Add(time.Hour)})
@@ -55,19 +55,47 @@ func (r *round) dueDays(ctx context.Context) (map[time.Time]recon.Window, error)
 }
 
 // compare takes the fingerprints of the recheck span, and once a day of the lookback.
-func (r *round) compare(ctx context.Context) (err error) {
+// It adds the older hours of an incident that counts in the exit code, so that a repair shows in the next run.
+func (r *round) compare(ctx context.Context) error {
 	from := r.recheckFrom()
 	if r.daily {
 		from = r.lookbackFrom()
 	}
-	r.compared = (recon.Window{Start: recon.Latest(from, r.start), End: r.History.State.CheckedUntil})
-	if r.compared.Empty() {
+	if err := r.compareSpan(ctx, recon.Window{Start: from, End: r.History.State.CheckedUntil}); err != nil {
+		return err
+	}
+	for _, i := range r.History.State.Incidents {
+		if i.Current(r.recheckFrom()) && !i.Overdue && r.mayBeRepaired(recon.Window{Start: from, End: i.End}) {
+			older := recon.Window{Start: recon.Latest(i.Start, r.lookbackFrom()), End: recon.Earliest(i.End, from)}
+			if err := r.compareSpan(ctx, older); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// mayBeRepaired looks at the part of an incident that has been compared, if it has one. That saves reading all of a loss of weeks every hour.
+func (r *round) mayBeRepaired(compared recon.Window) bool {
+	return compared.Empty() || slices.ContainsFunc(r.History.State.Within(compared), func(h alert.Hour) bool {
+		return h.Alerting() && h.Fingerprints.Receiver != r.tallies[h.Hour].Receiver.Fingerprint
+	})
+}
+
+func (r *round) compareSpan(ctx context.Context, span recon.Window) error {
+	if span.Start = recon.Latest(span.Start, r.start); span.Empty() {
 		return nil
 	}
-	if err = r.readChecksums(ctx, r.compared); err == nil {
-		r.Log.Info("compared fingerprints", "from", r.compared.Start, "to", r.compared.End)
+	if err := r.readChecksums(ctx, span); err != nil {
+		return err
 	}
-	return err
+	r.compared = append(r.compared, span)
+	r.Log.Info("compared fingerprints", "from", span.Start, "to", span.End)
+	return nil
+}
+
+func anyContains(spans []recon.Window, hour time.Time) bool {
+	return slices.ContainsFunc(spans, func(w recon.Window) bool { return w.Contains(hour) })
 }
 
 func same(stored alert.Hour, now recon.Sides[recon.Checksum]) bool {

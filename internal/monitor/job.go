@@ -137,6 +137,6 @@ func (j *Job) keepFrom() time.Time {
 func (j *Job) publish(ctx context.Context, also func(*history.State)) error {
 	return j.History.Publish(ctx, j.keepFrom(), func(s *history.State, i *alert.Incident) bool {
 		_, due := i.Due(s.Hours, s.Mutes, j.now())
-		return due || j.needsExport(s, i)
+		return due || j.needsExport(s, i) || i.Current(j.recheckFrom())
 	}, also)
 }

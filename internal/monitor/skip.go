@@ -25,7 +25,7 @@ func (r *round) uncheckable(ctx context.Context, day recon.Window) (skipped []al
 		switch {
 		case record != nil && record.Unchecked == alert.Expired:
 			s.Why = alert.Expired
-		case recent && !r.compared.Contains(hour) && len(r.Pair.Files()) == 0:
+		case recent && !anyContains(r.compared, hour) && len(r.Pair.Files()) == 0:
 			continue
 		}
 		for _, side := range recon.BothSides {
@@ -92,7 +92,7 @@ func (r *round) rows(ctx context.Context, side recon.Side, hour time.Time) (has,
 
 // checksums returns the warehouse's present ones for an hour. It reads the hour's day if this round has not.
 func (r *round) checksums(ctx context.Context, hour time.Time) (recon.Sides[recon.Checksum], error) {
-	if !slices.ContainsFunc(r.read, func(w recon.Window) bool { return w.Contains(hour) }) {
+	if !anyContains(r.read, hour) {
 		if err := r.readChecksums(ctx, when.DayOf(hour, r.Pair.Zone)); err != nil {
 			return recon.Sides[recon.Checksum]{}, err
 		}
