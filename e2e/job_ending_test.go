@@ -1,6 +1,9 @@
 package e2e
 
 import (
+	"regexp"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 )
@@ -37,6 +40,34 @@ func TestOutageThatIsOverWhenFoundGetsOneMessage(t *testing.T) {
 	l := threeHourOutage(t)
 	mentions(t, l.alerts(33, 34).Text, "outage", "600.00 USD", "redeliver", "--incident 20250311T02")
 	l.hook.heard("opened 20250311T02")
+}
+
+func TestCommandInTheLastMessageRepairsTheLoss(t *testing.T) {
+	t.Parallel()
+	sales, healthy := resendSales(resendIDs(8)...), trickle(5*24, 10*time.Minute, func(*row) {})
+	sent := slices.Concat(sales, healthy)
+	for _, r := range sales[6:] {
+		sent = append(sent, r.next("approved", r.Recorded.Add(time.Minute)))
+	}
+	g := newResendRig(t, sent, slices.Concat(sales[6:], healthy))
+	config, env := g.configFile(), []string{"TOKEN=" + resendToken}
+	run := func(now time.Time) *result {
+		return start(t, env, "run", "--config", config, "--since", day.Format(time.DateOnly), "--now", now.Format(time.RFC3339)).wait()
+	}
+	message := run(resendNow).exits(exitDiffers).stdout.String()
+	printed := regexp.MustCompile(`(?m)^Resend +\S+ (.*)$`).FindStringSubmatch(message)
+	if printed == nil {
+		t.Fatalf("the message has no command:\n%s", message)
+	}
+	follow := func(more ...string) *result {
+		return start(t, env, slices.Concat(strings.Fields(printed[1]), more, []string{"--now", resendNow.Format(time.RFC3339)})...).wait()
+	}
+
+	follow().exits(exitMatch)
+	equal(t, "the requests of the plan", g.asked(), nil)
+	follow("--send").exits(exitMatch)
+	equal(t, "the requests", g.asked(), []string{"e00/1", "e01/1", "e02/1", "e03/1", "e04/1", "e05/1", "e06/2", "e07/2"}, anyOrder[string]())
+	mentions(t, run(resendNow.Add(time.Hour)).exits(exitMatch).output(), "recovered", "no finding is left")
 }
 
 func TestReloadingTheSendersDayIsNoRecovery(t *testing.T) {

@@ -73,7 +73,7 @@ func (s View) outcome() string {
 	peak := format.Counted(s.PeakAffected, "event")
 	switch {
 	case !s.ClosedAt.IsZero() && s.Affected*2 <= s.PeakAffected:
-		return "its events did not arrive, but the sender no longer has them; it had " + peak
+		return "the missing events did not arrive, but the sender no longer has them; it had " + peak + " at its peak"
 	case !s.ClosedAt.IsZero():
 		return format.Counted(s.Affected, "event") + " still affected, which the new thresholds accept"
 	case s.has(alert.Overdue):
@@ -97,7 +97,7 @@ func (s View) course() string {
 	case !s.Alerting:
 		return ""
 	case s.Lasting:
-		return "it has not been seen to stop"
+		return "there is no sign yet that it has stopped"
 	case s.Usual:
 		return "it goes on at a steady rate, which now counts as normal; a rise will alert again"
 	default:
@@ -156,7 +156,7 @@ func (s View) resendLines() []notify.Line {
 	}
 	return []notify.Line{
 		{Label: "Resend", Text: format.ShellCommand(command...), Code: true},
-		{Label: "Resend", Text: "That shows what would be sent. Add --send to send it."},
+		{Label: "Resend", Text: "That shows the plan; add --send to send it. Events that the sender may still retry are held back, and the plan says until when."},
 	}
 }
 
@@ -169,9 +169,14 @@ func (s View) firstAndLast() string {
 
 func (s View) cause(cause report.Cause) string {
 	text := output.CauseName(cause.Code)
-	// While an outage lasts, it looks like data that ends early.
-	if output.ResendAdvice(cause) != "" && !(s.Lasting && cause.Code == report.Truncated) {
-		text += " (" + output.ResendAdvice(cause) + ")"
+	switch advice := output.ResendAdvice(cause); {
+	case advice == "":
+	case s.Lasting && cause.Code == report.Truncated:
+		// While an outage lasts, it looks like data that ends early.
+	case cause.Code == report.StaleVersion:
+		text += " (resending will fix this only if the receiver accepts updates)"
+	default:
+		text += " (" + advice + ")"
 	}
 	return text + ": " + format.Escape(cause.Summary)
 }

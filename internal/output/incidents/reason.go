@@ -3,6 +3,7 @@ package incidents
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"whrecon/internal/monitor/alert"
 	"whrecon/internal/output"
@@ -45,11 +46,11 @@ func (s View) overdue(r alert.Reason) string {
 	since := s.Clock.Full(s.Start)
 	switch {
 	case r.File == "":
-		return "no hour after " + since + " could be checked; see the errors of run, and whether rows still come on time"
+		return "no hour after " + since + " could be checked; look at the job's errors, and check that new rows still arrive"
 	case r.Span():
 		return fmt.Sprintf("the %s's file is overdue: it covers nothing after %s", r.File, since)
 	default:
-		return fmt.Sprintf("the %s's files have no row of the day from %s, but the other side has", r.File, s.Clock.Full(r.Start))
+		return fmt.Sprintf("the %s's files have no rows for %s, but the other side has some", r.File, r.Start.In(s.Zone).Format(time.DateOnly))
 	}
 }
 
@@ -75,7 +76,7 @@ func (s View) share(r alert.Reason, when string) string {
 	text := fmt.Sprintf("%s of %s %s (%s) %s", format.Count(r.Events), format.Count(max(r.Among, r.Events)), kindWords[r.Kind], format.Percent(r.Share()), when)
 	switch {
 	case r.Events < r.LimitEvents:
-		return text + ", as in the hours before"
+		return text + "; this continues what the hours before show"
 	case r.MaxShare > 0:
 		text += fmt.Sprintf("; the limit is %s, since alert.max_share is %s", format.Count(r.LimitEvents), format.Percent(r.MaxShare))
 	case r.FixedThresholds:
@@ -83,8 +84,11 @@ func (s View) share(r alert.Reason, when string) string {
 	default:
 		text += fmt.Sprintf("; the limit is %s, and %s is normal", format.Count(r.LimitEvents), format.Percent(r.NormalShare))
 	}
+	if r.Unnamed > 0 {
+		text += "; it includes " + format.Counted(uint64(r.Unnamed), "more segment") + " over the limit"
+	}
 	if r.LateShare > 0 {
-		text += "; at that age " + format.Percent(r.LateShare) + " are usually only late"
+		text += "; at that age " + format.Percent(r.LateShare) + " are usually late, not lost"
 	}
 	return text
 }

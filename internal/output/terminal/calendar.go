@@ -55,7 +55,7 @@ func (t Printer) Calendar(w io.Writer, d incidents.Formatter, calendar *history.
 	}
 	heading := fmt.Sprintf("%s (%s): checked until %s", calendar.Pair, calendar.Timezone, c.Full(calendar.CheckedUntil))
 	if calendar.VerifiedUntil.Before(calendar.CheckedUntil) {
-		heading += ", with events in flight from " + c.Full(calendar.VerifiedUntil)
+		heading += ", with events still expected from " + c.Full(calendar.VerifiedUntil)
 	}
 	p.WriteString(p.paint(bold, heading) + "\n\n")
 	rows := [][]string{{"Day", "0     6     12    18", "Verdict", "Sent", "Affected", "Missing", "Late", "Complete", "At stake"}}
@@ -78,7 +78,7 @@ func (t Printer) Calendar(w io.Writer, d incidents.Formatter, calendar *history.
 			legend = append(legend, p.paint(m.style, m.glyph)+" "+m.meaning)
 		}
 	}
-	p.WriteString("\n" + strings.Join(legend, "   ") + "   blank: not reached\n")
+	p.WriteString("\n" + strings.Join(legend, "   ") + "   blank: no record\n")
 	return p.writeTo(w)
 }
 
