@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"regexp"
+	"slices"
 	"testing"
 	"time"
 
@@ -13,11 +15,12 @@ import (
 	"whrecon/internal/store"
 )
 
-// frozen was written in format 1, and is never to be written again.
-const frozen = "testdata/format1"
+// These stores are never to be written again: they are what users have.
+const frozen1, frozen2 = "testdata/format1", "testdata/format2"
 
 // keepsAll fails if a value in the stored JSON is absent or different once it has been read and written.
-func keepsAll[T any](t *testing.T, name string, read T) {
+// moved matches the paths that a later format keeps elsewhere.
+func keepsAll[T any](t *testing.T, frozen, name string, read T, moved ...*regexp.Regexp) {
 	t.Helper()
 	stored, err := os.ReadFile(frozen + "/acme/" + name)
 	must(t, err)
@@ -25,6 +28,9 @@ func keepsAll[T any](t *testing.T, name string, read T) {
 	must(t, err)
 	var compare func(path string, stored, written json.RawMessage)
 	compare = func(path string, stored, written json.RawMessage) {
+		if slices.ContainsFunc(moved, func(r *regexp.Regexp) bool { return r.MatchString(path) }) {
+			return
+		}
 		want, got := members(stored), members(written)
 		for key := range want {
 			compare(path+"."+key, want[key], got[key])
@@ -51,20 +57,41 @@ func members(value json.RawMessage) (byKey map[string]json.RawMessage) {
 
 func TestStoreOfFormat1OpensWhole(t *testing.T) {
 	const id = "20251118T02"
-	h := open(t, frozen)
-	keepsAll(t, stateName(h.State.Revision), h.State)
+	h := open(t, frozen1)
+	keepsAll(t, frozen1, stateName(h.State.Revision), h.State,
+		regexp.MustCompile(`json\.(format|hours\.\d+\.(reasons|segments)|mutes\.0\.(segments|share)|incidents\.0\.announced\.scope)$`))
 	equal(t, "mutes and waiting messages", []int{len(h.State.Mutes), len(h.State.Outbox)}, []int{1, 1})
 
 	// With no state, the files alone must tell the story.
 	h.State = &State{CheckedUntil: h.State.CheckedUntil}
 	incident, err := h.Incident(t.Context(), id, time.Time{})
 	must(t, err)
-	keepsAll(t, incidentName(id), incident)
-	keepsAll(t, noteName(id), incident.Note)
+	keepsAll(t, frozen1, incidentName(id), incident)
+	keepsAll(t, frozen1, noteName(id), incident.Note)
 	calendar, err := h.Calendar(t.Context(), time.UTC, 1)
 	must(t, err)
 	checked := calendar.Days[0]
 	equal(t, "hours, missing events and EUR", fmt.Sprint(len(checked.Hours), checked.Findings[recon.Missing], checked.AtStake["EUR"]), "3 393 292479")
+}
+
+func TestStateOfFormat1KeepsWhatWasToldAndMuted(t *testing.T) {
+	s := open(t, frozen1).State
+	equal(t, "the format", s.Format, StateFormat)
+	s.Incidents = alert.Track(s.Incidents, s.Hours, s.Now)
+	if len(s.Incidents) != 1 {
+		t.Fatalf("the hours make %d incidents", len(s.Incidents))
+	}
+	incident := &s.Incidents[0]
+	equal(t, "the incident", fmt.Sprint(incident.ID, " ", incident.Alerting, incident.Events, incident.Missing, len(incident.Segments)), "20251118T02 true 399 393 3")
+	equal(t, "it is muted", incident.MutedBy(s.Mutes, s.Now) != nil, true)
+	news, _ := incident.Due(s.Hours, nil, s.Now)
+	equal(t, "the message that it is owed without its mute", news, "")
+}
+
+func TestStateOfFormat2OpensWhole(t *testing.T) {
+	h := open(t, frozen2)
+	keepsAll(t, frozen2, stateName(h.State.Revision), h.State)
+	equal(t, "incidents and mutes", []int{len(h.State.Incidents), len(h.State.Mutes)}, []int{2, 1})
 }
 
 // A run's fixed cost, in stores of different ages that have an incident a day.

@@ -57,7 +57,8 @@ func (s *State) record(start time.Time, lost uint64) {
 	hour := alert.Hour{CheckedHour: report.CheckedHour{Hour: start, Rows: recon.Sides[uint64]{Sender: 100, Receiver: 100 - lost}, Affected: lost}}
 	s.CheckedUntil = start.Add(time.Hour)
 	if lost > 0 {
-		hour.Reasons = []alert.Reason{{Rule: alert.Share, Window: recon.Window{Start: start, End: s.CheckedUntil}, Events: lost, Rows: 100}}
+		reason := alert.Reason{Rule: alert.Share, Kind: recon.Missing, Window: recon.Window{Start: start, End: s.CheckedUntil}, Events: lost, Among: 100}
+		hour.Marks = []alert.Mark{{Reason: reason, Held: lost, Traffic: 100}}
 	}
 	s.Hours = append(s.Hours, hour)
 }
@@ -149,7 +150,8 @@ func TestIncidentThatIsAbsorbedLeavesItsNoteAndNoFile(t *testing.T) {
 
 func TestStateThatCannotBeReadIsRefusedRatherThanReplaced(t *testing.T) {
 	for text, want := range map[string]string{
-		`{"format": 2}`: "upgrade", `{"format": 1, "hours": [`: "damaged", `{}`: "no format number", ``: "damaged", `{"format": 1, "hours": 7}`: "damaged",
+		`{"format": 3}`: "upgrade", `{"format": 2, "hours": 7}`: "damaged",
+		`{"format": 1, "hours": [`: "damaged", `{}`: "no format number", ``: "damaged", `{"format": 1, "hours": 7}`: "damaged",
 	} {
 		h := open(t, t.TempDir())
 		must(t, h.store.Create(t.Context(), h.prefix+stateName(1), []byte(text)))

@@ -26,7 +26,8 @@ func healthy(name string) Pair {
 		Name: name, Known: true,
 		LastRun: time.Unix(3000, 0), LastSuccess: time.Unix(2000, 0), VerifiedUntil: time.Unix(1000, 0), Duration: 1500 * time.Millisecond,
 		Rows: recon.Sides[uint64]{Sender: 100, Receiver: 90}, Findings: map[recon.Kind]uint64{recon.Missing: 8, recon.Changed: 2},
-		Affected: 9, InFlight: 4, AtStake: recon.Money{"EUR": decimal.NewFromInt(1250), "": decimal.NewFromInt(7)},
+		Events: recon.Sides[uint64]{Sender: 80, Receiver: 72}, Affected: 9, Late: 5, InFlight: 4, UncheckedHours: 6,
+		AtStake:  recon.Money{"EUR": decimal.NewFromInt(1250), "": decimal.NewFromInt(7)},
 		Alerting: 1, Muted: 2, Undelivered: 3,
 	}
 }
@@ -79,6 +80,8 @@ func TestTextfile(t *testing.T) {
 whrecon_alerting_incidents{pair="a"} 1
 whrecon_at_stake_minor_units{currency="EUR",pair="a"} 1250
 whrecon_at_stake_minor_units{currency="none",pair="a"} 7
+whrecon_events{pair="a",side="receiver"} 72
+whrecon_events{pair="a",side="sender"} 80
 whrecon_findings{kind="changed",pair="a"} 2
 whrecon_findings{kind="conflict",pair="a"} 0
 whrecon_findings{kind="duplicate",pair="a"} 0
@@ -93,10 +96,12 @@ whrecon_last_run_duration_seconds{pair="a"} 1.5
 whrecon_last_run_failed{pair="a"} 0
 whrecon_last_run_timestamp_seconds{pair="a"} 3000
 whrecon_last_success_timestamp_seconds{pair="a"} 2000
+whrecon_late_events{pair="a"} 5
 whrecon_muted_incidents{pair="a"} 2
 whrecon_omitted_currencies{pair="a"} 0
 whrecon_rows{pair="a",side="receiver"} 90
 whrecon_rows{pair="a",side="sender"} 100
+whrecon_unchecked_hours{pair="a"} 6
 whrecon_undelivered_messages{pair="a"} 3
 whrecon_verified_until_timestamp_seconds{pair="a"} 1000`)
 	if diff := cmp.Diff(want, series(read(t, to.Textfile))); diff != "" {
