@@ -148,7 +148,7 @@ func TestRepeatAcrossHoursIsFoundOnceADay(t *testing.T) {
 func TestDailyPassFindsLostUpdatesAndForgivesExpiredRows(t *testing.T) {
 	t.Parallel()
 	w := newWarehouse(t)
-	rows := steadySales(2*24, 10)
+	rows := steadySales(5*24, 10)
 	w.pair(rows, rows)
 	s := w.schedule(schedule{drill: drill{pair: "recheck: 24h"}})
 	s.run(at(4*24 + 5)).quiet()
@@ -161,8 +161,7 @@ func TestDailyPassFindsLostUpdatesAndForgivesExpiredRows(t *testing.T) {
 	w.execf("ALTER TABLE received DELETE WHERE occurred_at < %d SETTINGS mutations_sync = 1", at(7).Unix()+1800)
 	s.run(at(4*24 + 9)).quiet()
 
-	// It is announced, but is too old for the exit code.
-	s.run(at(5*24 + 1)).exits(exitMatch)
+	s.run(at(5*24 + 1)).exits(exitDiffers)
 	mentions(t, s.hook.heard("opened 20250311T06")[0].Text, "10 events affected", "status out of date")
 	equal(t, "the day whose rows expired", s.checked(day).Verdict, "match")
 }
@@ -191,17 +190,19 @@ func TestOldHistoryLeavesTheStateAndThenTheStore(t *testing.T) {
 	sent := steadySales(4, 10)
 	_, received := split(sent, 2, 3)
 	w.pair(sent, received)
-	s := w.schedule(schedule{more: "lookback: 7d\nretention: 60d"})
+	s := w.schedule(schedule{more: "lookback: 7d\nretention: 44d"})
 	stored := func(pattern string) int {
 		names, err := filepath.Glob(filepath.Join(s.store, "acme", pattern))
 		must(t, err)
 		return len(names)
 	}
-	s.run(at(50 * 24)).exits(exitMatch)
+	// The incident is new, though its hours leave the state at once.
+	s.run(at(40 * 24)).exits(exitDiffers)
+	s.run(at(44 * 24)).quiet()
 	s.hook.heard("opened 20250310T02")
 	s.command("incidents", "note", "20250310T02", "--cause", "found late").exits(exitMatch)
 	equal(t, "the first day's findings", s.checked(day).Findings, findings{Missing: 10})
-	equal(t, "days, incidents and exports", []int{stored("history/*"), stored("incidents/*"), stored("exports/*/*/report.json")}, []int{50, 1, 1})
+	equal(t, "days, incidents and exports", []int{stored("history/*"), stored("incidents/*"), stored("exports/*/*/report.json")}, []int{44, 1, 1})
 	equal(t, "the old incident's note", s.incidents()[0].Note.Cause, "found late")
 
 	states, err := filepath.Glob(filepath.Join(s.store, "acme", "state", "*"))
@@ -216,21 +217,21 @@ func TestOldHistoryLeavesTheStateAndThenTheStore(t *testing.T) {
 		t.Errorf("%d revisions, the last with %d hours and %d incidents", len(states), len(state.Hours), len(state.Incidents))
 	}
 
-	s.run(at(63 * 24)).quiet()
-	equal(t, "days, incidents, notes and exports' files", []int{stored("history/*"), stored("incidents/*"), stored("notes/*"), stored("exports/*/*/*")}, []int{60, 0, 0, 0})
+	s.run(at(47 * 24)).quiet()
+	equal(t, "days, incidents, notes and exports' files", []int{stored("history/*"), stored("incidents/*"), stored("notes/*"), stored("exports/*/*/*")}, []int{44, 0, 0, 0})
 }
 
 func TestRowsRemovedDuringAPauseDoNotHideTheRestOfTheirDay(t *testing.T) {
 	t.Parallel()
 	w := newWarehouse(t)
-	sent := steadySales(24, 10)
+	sent := steadySales(2*24+4, 10)
 	_, received := split(sent, 10, 11)
 	w.pair(sent, received)
 	s := w.schedule(schedule{drill: drill{pair: "recheck: 24h"}})
 	s.run(at(5)).quiet()
 
 	w.Exec("ALTER TABLE received DELETE WHERE event_id = 'e0' SETTINGS mutations_sync = 1")
-	s.run(at(2*24 + 5)).exits(exitMatch)
+	s.run(at(2*24 + 5)).exits(exitDiffers)
 	s.hook.heard("opened 20250310T10")
 	checked := s.checked(day)
 	equal(t, "hours with a record", len(checked.Hours), 24)

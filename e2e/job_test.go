@@ -175,7 +175,7 @@ func TestThresholdsDecideWhoIsToldAndNotWhatIsFound(t *testing.T) {
 	s.drill.pair = ""
 	s.save()
 	s.run(at(4)).exits(exitMatch)
-	mentions(t, s.hook.heard("opened 20250310T01", "recovered 20250310T01")[1].Text, "2 events still affected")
+	mentions(t, s.hook.heard("opened 20250310T01", "ended 20250310T01")[1].Text, "2 events still affected")
 }
 
 func TestSilenceOnBothSidesIsAnAlert(t *testing.T) {
