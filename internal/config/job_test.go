@@ -59,6 +59,23 @@ func TestShares(t *testing.T) {
 	}
 }
 
+func TestCeiling(t *testing.T) {
+	for text, want := range map[string]float64{
+		"":                                      0.01,
+		"alert: {max_share: 2.5%}":              0.025,
+		"alert: {max_share: 0.15}":              0.15,
+		"alert: {max_share: 0}":                 0,
+		"alert: {min_share: 3%}":                0.03,
+		"alert: {min_share: 3%, max_share: 2%}": 0.02,
+		"    alert: {min_events: 1}\nalert: {max_share: 4%}": 0.04,
+		"    alert: {max_share: 5%}\nalert: {max_share: 4%}": 0.05,
+	} {
+		if got := mustParse(t, minimal+text).Pairs[0].Alert.Ceiling(); got != want {
+			t.Errorf("%q: the ceiling is %v; want %v", text, got, want)
+		}
+	}
+}
+
 func TestRelativePathsAreBesideTheConfig(t *testing.T) {
 	t.Setenv(DSNVariable, "")
 	path := write(t, minimal+"store: ./state\nmetrics: {textfile: ../w.prom, pushgateway: {file: url}}\n")
@@ -115,6 +132,9 @@ func TestJobMistakes(t *testing.T) {
 		{"alert: {min_share: 101%}", "alert.min_share", "at most 100%"},
 		{"alert: {min_share: '0,5%'}", "alert.min_share", "with a point"},
 		{"alert: {min_share: -0.1}", "alert.min_share", "not a share"},
+		{"alert: {max_share: 1}", "alert.max_share", "may be a percentage"},
+		{"alert: {max_share: 101%}", "alert.max_share", "at most 100%"},
+		{"alert: {max_share: -1%}", "alert.max_share", "not a share"},
 		{"alert: {min_events: 1.5}", "alert.min_events", "whole number"},
 		{"alert: {min_event: 1}", "alert.min_event", `did you mean "min_events"`},
 		{"alert: {amounts: {EUR: 5}}", "alert.amounts", "[{currency: EUR, minor: 50000}]"},

@@ -105,6 +105,7 @@ func TestExample(t *testing.T) {
 		},
 	}
 	acme.Alert.Amounts = recon.Money{"EUR": decimal.NewFromInt(50000)}
+	acme.Alert.MaxShare, tracker.Alert.MaxShare = new(0.01), new(0.01)
 	acme.Redeliver, tracker.Redeliver = exampleRedelivers()
 	want.Pairs = []Pair{acme, tracker}
 	want.Store, _ = filepath.Abs("../../whrecon-store")

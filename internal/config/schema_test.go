@@ -107,7 +107,7 @@ func TestSchemaAcceptsGoodConfigs(t *testing.T) {
 		"x-side: &side {table: r}\n" + onePair("receiver: {<<: *side, final: true}"),
 		onePair("receiver: {file: r.xlsx, timezone: UTC, encoding: koi8-r, date_order: dmy, decimal: comma, sheet: 2026, trim: true}"),
 		onePair("receiver: {table: r, columns: {amount: a, amount_minor: null, status_version: 1}}"),
-		onePair("ignore: geo, lookback: 0, margin: 1d 12h, alert: {min_share: 0.01, amounts: []}"),
+		onePair("ignore: geo, lookback: 0, margin: 1d 12h, alert: {min_share: 0.01, max_share: 2%, amounts: []}"),
 		onePair("redeliver: {url: {env: U}, method: PUT, body: 'id={event_id}', headers: {X-Key: {file: k}}, fields: {sub1: s}, settle: 0, versions: all}"),
 		minimal + "notify: [{kind: telegram, chat_id: '@ops', url: {env: U}, pairs: acme}]",
 	} {
@@ -136,6 +136,7 @@ func TestSchemaRefusesBadShapes(t *testing.T) {
 		onePair("max_lateness: 1M"),
 		onePair("ignore: [event_id]"),
 		onePair("alert: {min_share: 5}"),
+		onePair("alert: {max_share: 5}"),
 		onePair("alert: {amounts: {EUR: 5}}"),
 		onePair("alert: {amounts: [{currency: EUR}]}"),
 		onePair("receiver: r"),
