@@ -80,3 +80,25 @@ func plansFor(requests []string, turn int) (plans []plan) {
 	}
 	return plans
 }
+
+// sample leaves out the trials of stages that another wire or command breaks too.
+func sample(plans []plan, command string, over wire) (kept []plan) {
+	for i, p := range plans {
+		var keep bool
+		switch {
+		case over == s3Wire:
+			// A run writes its export as a drill does.
+			keep = command != "run" || !strings.Contains(p.request, "/exports/") || strings.HasSuffix(p.request, "/report.json")
+		case command == "run":
+			// Its queries are a drill's.
+			keep = i%3 == 0
+		default:
+			// The two wires take turns, but each has a greeting of its own.
+			keep = (i%2 == 0) == (over == nativeWire) || p.request == testenv.Hello
+		}
+		if keep {
+			kept = append(kept, p)
+		}
+	}
+	return kept
+}

@@ -44,6 +44,9 @@ func TestFaultsAtEveryStage(t *testing.T) {
 				t.Fatalf("%s over %s made only the requests %q", name, over, requests)
 			}
 			plans := plansFor(requests, len(name)+len(over))
+			if !completeSweep {
+				plans = sample(plans, name, over)
+			}
 			t.Logf("%s over %s: %d requests, %d trials", name, over, len(requests), len(plans))
 			for _, p := range plans {
 				group.Go(func() {
