@@ -66,7 +66,8 @@ func TestFullStoreLosesNoAlert(t *testing.T) {
 	})
 	r.exits(exitDiffers)
 	mentions(t, said, "state", "exporting incident")
-	s.hook.heard("opened 20250310T02")
+	// The alert does not wait for its export, so the cause follows it.
+	mentions(t, s.hook.heard("opened 20250310T02", "changed 20250310T02")[1].Text, "outage", "--incident 20250310T02")
 	equal(t, "finished exports", len(wholeExports(t, os.DirFS(s.store))), 1)
 }
 

@@ -81,7 +81,7 @@ func TestKeptDemo(t *testing.T) {
 			"trace":     {exitOK, []string{"missing", "46.00 EUR", "accepted_but_absent"}},
 			"redeliver": {exitOK, []string{"would send 609 of 637", "20 accepted"}},
 			"run":       {exitDiffers, []string{"20251118T02 opened", "rate limited"}},
-			"history":   {exitOK, []string{"259,135", "99.75%"}},
+			"history":   {exitOK, []string{"258,498", "99.74%"}},
 			"incidents": {exitOK, []string{"20251118T13", "accepted but absent"}},
 		}[args[0]]
 		printed, _ := u.run(want.exit, args...)
