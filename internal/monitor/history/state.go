@@ -10,8 +10,12 @@ import (
 	"whrecon/internal/report"
 )
 
-// Format numbers the layout of the files for people and scripts, and StateFormat that of the state.
-const Format, StateFormat = 1, 2
+const (
+	// Format numbers the layout of the files for people and scripts.
+	Format = 1
+	// StateFormat numbers that of the state.
+	StateFormat = 2
+)
 
 // State is all that one run hands to the next. It holds only the recent past,
 // so it does not grow with the store's age.
