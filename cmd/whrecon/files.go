@@ -26,6 +26,9 @@ var readOptionFlags = [...]struct{ name, usage string }{
 	{"decimal", "read 1,234 with this decimal `MARK`: point or comma"},
 	{"sheet", "read the xlsx sheet `NAME`, or with '*' all that have the headers"},
 	{"trim", "remove spaces around IDs and other text: `true|false`"},
+	{"quotes", "let a quote open a quoted cell: `true|false`"},
+	{"escapes", "read a backslash as an escape, as in ClickHouse's TSV: `true|false`"},
+	{"header", "name the columns of a file with no header: `NAMES` between commas"},
 }
 
 func (f *fileFlags) register(flags *pflag.FlagSet) {

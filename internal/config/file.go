@@ -23,11 +23,15 @@ type File struct {
 	Zone *time.Location
 	// Encoding is nil for UTF-8.
 	Encoding encoding.Encoding
-	// DateOrder, Decimal, Sheet and Trim are zero where the file has to tell.
+	// Header names the columns of a file that has no header.
+	Header []string
+	// DateOrder, Decimal, Sheet and the switches are zero where the file has to tell.
 	DateOrder when.Order
 	Decimal   DecimalMark
 	Sheet     string
 	Trim      *bool
+	// Quotes says whether a quote can open a cell, and Escapes whether a backslash starts an escape.
+	Quotes, Escapes *bool
 	// FromFlag says that the way out of an error is a flag rather than a key.
 	FromFlag bool
 
@@ -67,6 +71,9 @@ var fileOptions = []fileOption{
 	{"decimal", func(text string, f *File) (err error) { f.Decimal, err = parseDecimalMark(text); return err }},
 	{"sheet", func(text string, f *File) error { f.Sheet = text; return nil }},
 	{"trim", func(text string, f *File) (err error) { f.Trim, err = parseSwitch(text); return err }},
+	{"quotes", func(text string, f *File) (err error) { f.Quotes, err = parseSwitch(text); return err }},
+	{"escapes", func(text string, f *File) (err error) { f.Escapes, err = parseSwitch(text); return err }},
+	{"header", func(text string, f *File) error { f.Header = strings.Split(text, ","); return nil }},
 }
 
 // Set sets one of the keys that say how the files are read.
@@ -106,8 +113,23 @@ func fileFields(read func(fileOption, value, *Side) error) fields[Side] {
 }
 
 func readFileOption(option fileOption, v value, s *Side) error {
+	if option.key == "header" && v.isList() {
+		return readHeader(v, s.File)
+	}
 	_, err := parsed(v, func(text string) (*File, error) { return s.File, option.set(text, s.File) })
 	return err
+}
+
+// readHeader lets a column that is not needed go without a name.
+func readHeader(v value, f *File) error {
+	for _, item := range v.items() {
+		name, err := item.text()
+		if err != nil {
+			return err
+		}
+		f.Header = append(f.Header, name)
+	}
+	return nil
 }
 
 func refuseOnTable(_ fileOption, v value, _ *Side) error {
@@ -117,7 +139,7 @@ func refuseOnTable(_ fileOption, v value, _ *Side) error {
 // readFileColumns takes any text, since a header may hold a comma or a quote.
 // What turns out to be no header goes through CheckExpression.
 func readFileColumns(v value, s *Side) (err error) {
-	s.Columns, err = readColumnsAs(v, recon.DefaultRoles.Names(), func(text string) (recon.SQL, error) { return recon.SQL(text), nil })
+	s.Columns, err = readColumnsAs(v, recon.DefaultRoles.Names(), recon.Roles{recon.OccurredAt, recon.RecordedAt}, func(text string) (recon.SQL, error) { return recon.SQL(text), nil })
 	return err
 }
 

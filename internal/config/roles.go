@@ -49,10 +49,11 @@ func parseIgnored(text string) (recon.Role, error) {
 }
 
 func readColumns(v value, known recon.Roles) (map[recon.Role][]recon.SQL, error) {
-	return readColumnsAs(v, known, parseExpression)
+	return readColumnsAs(v, known, nil, parseExpression)
 }
 
-func readColumnsAs(v value, known recon.Roles, parse func(string) (recon.SQL, error)) (map[recon.Role][]recon.SQL, error) {
+// readColumnsAs takes a date, a time and a zone for each of the roles in split.
+func readColumnsAs(v value, known, split recon.Roles, parse func(string) (recon.SQL, error)) (map[recon.Role][]recon.SQL, error) {
 	entries, err := v.entries()
 	if err != nil {
 		return nil, err
@@ -62,6 +63,12 @@ func readColumnsAs(v value, known recon.Roles, parse func(string) (recon.SQL, er
 		role, err := parseRole(entry.key, known)
 		if err != nil {
 			return nil, entry.errorf("%w", err)
+		}
+		switch list := entry.isList(); {
+		case list && split.Has(role) && len(entry.items()) > 3:
+			return nil, entry.errorf("has over three columns; give the date, the time and, if there is one, the zone")
+		case list && !split.Has(role) && role != recon.EventID:
+			return nil, entry.errorf("only event_id takes a list, and in a file occurred_at and recorded_at; give one column or expression")
 		}
 		if columns[role], err = readExpressions(entry.value, role, parse); err != nil {
 			return nil, err
@@ -75,9 +82,6 @@ func readColumnsAs(v value, known recon.Roles, parse func(string) (recon.SQL, er
 
 // readExpressions returns an empty list for a role that is unmapped.
 func readExpressions(v value, role recon.Role, parse func(string) (recon.SQL, error)) ([]recon.SQL, error) {
-	if v.isList() && role != recon.EventID {
-		return nil, v.errorf("only event_id takes a list; give one column or expression")
-	}
 	items := v.items()
 	if len(items) == 0 && role.Required() {
 		return nil, v.errorf("this role is required and cannot be unmapped; give its column or expression")

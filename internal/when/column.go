@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -41,11 +42,13 @@ type Column struct {
 	zone *time.Location
 	// steady has the offset of each day near which the zone's clocks do not change.
 	steady map[int64]time.Duration
+	// named has the zones that times have ended in, such as Europe/Berlin.
+	named map[string]*time.Location
 }
 
 // NewColumn returns a reader for times that are in zone unless they name an offset.
 func NewColumn(zone *time.Location) *Column {
-	return &Column{zone, map[int64]time.Duration{}}
+	return &Column{zone, map[int64]time.Duration{}, map[string]*time.Location{}}
 }
 
 // Read reads one time. A date that proves its own order is read by that.
@@ -65,6 +68,9 @@ func (c *Column) Read(text string, order Order) (Stamp, error) {
 	d, shows, err := arrange([3]int{first, second, third}, width, thirdWidth, mark, order)
 	if err != nil {
 		return Stamp{}, err
+	}
+	if mark == '.' {
+		s.oneOf(".")
 	}
 	stamp, ok := c.readPlain(d, s)
 	if !ok {
@@ -157,16 +163,26 @@ func (c *Column) steadyOffset(wall time.Time) (time.Duration, bool) {
 var (
 	weekday  = regexp.MustCompile(`(?i)^(Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? `)
 	fraction = regexp.MustCompile(`:\d\d[.,](\d+)`)
+	zonePath = regexp.MustCompile(` [A-Z][A-Za-z]+(/[A-Z][\w+-]+){1,2}$`)
 )
 
 // readSpelled reads tidy, which stands for text, as Time would.
 func (c *Column) readSpelled(text, tidy string) (stamp Stamp, err error) {
+	zone := c.zone
+	if name := zonePath.FindString(tidy); name != "" {
+		if c.named[name] == nil {
+			if c.named[name], err = time.LoadLocation(name[1:]); err != nil {
+				return stamp, ErrNoTime
+			}
+		}
+		zone, tidy = c.named[name], strings.TrimSuffix(tidy, name)
+	}
 	typed, err := parse(weekday.ReplaceAllString(tidy, ""), "")
 	if err != nil {
 		return stamp, ErrNoTime
 	}
 	typed.text = text
-	t, err := typed.instant(c.zone)
+	t, err := typed.instant(zone)
 	if err != nil {
 		return stamp, err
 	}

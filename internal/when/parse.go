@@ -19,20 +19,23 @@ type reading struct {
 	wall     time.Time // the calendar and clock as typed, held in UTC
 	hasClock bool
 	offset   *time.Duration // nil when none was typed
+	// abbreviation is a zone's, such as PDT, in place of an offset.
+	abbreviation string
 }
 
 // The patterns see upper-case text with single spaces. A date's last group is
 // whatever follows it.
 var (
-	yearFirst  = regexp.MustCompile(`^(\d{4})[-/.](\d\d?)[-/.](\d\d?)($|[T ,_].*)`)
+	yearFirst  = regexp.MustCompile(`^(\d{4})(?:[-/]|\. ?)(\d\d?)(?:[-/]|\. ?)(\d\d?)\.?($|[T ,_].*)`)
 	compact    = regexp.MustCompile(`^(\d{4})(\d\d)(\d\d)($|[T ,_].*)`)
-	dotted     = regexp.MustCompile(`^(\d\d?)\.(\d\d?)\.(\d{4})($|[T ,_].*)`)
+	dotted     = regexp.MustCompile(`^(\d\d?)\. ?(\d\d?)\. ?(\d{4})\.?($|[T ,_].*)`)
 	eitherWay  = regexp.MustCompile(`^(\d\d?)[-/](\d\d?)[-/](\d{4})($|[T ,_].*)`)
 	dayMonth   = regexp.MustCompile(`^(\d\d?)[- ]([A-Z]{3,9}),?[- ](\d{4})($|[T ,_].*)`)
 	monthDay   = regexp.MustCompile(`^([A-Z]{3,9}) (\d\d?),? (\d{4})($|[T ,_].*)`)
 	shortYear  = regexp.MustCompile(`^\d\d?[-/.]\d\d?[-/.]\d\d($|[T ,_])`)
 	clockShape = regexp.MustCompile(`^(?:[T _]|, )(?:(\d\d?)(?::(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?)?|(\d\d)(\d\d)(\d\d)?) ?([AP]M)? ?([A-Z+-].*)?$`)
-	zoneShape  = regexp.MustCompile(`^(?:UTC|GMT)?([+-])(\d\d?)(?::?([0-5]\d))?$`)
+	zoneShape  = regexp.MustCompile(`^(?:UTC|GMT)?([+-])(\d\d?)(?::?([0-5]\d))?(?: [A-Z]{3,5}| \(.*\))?$`)
+	zoneName   = regexp.MustCompile(`^[A-Z]{2,5}$`)
 )
 
 // parse reads a date with an optional clock and offset. Its errors offer the examples.
@@ -106,6 +109,10 @@ func (r *reading) addClock(rest, examples string) error {
 		return nil
 	}
 	offset, ok := parseOffset(zone)
+	if !ok && zoneName.MatchString(zone) {
+		r.abbreviation = zone
+		return nil
+	}
 	if !ok {
 		return recon.Usagef("%q does not end in an offset; use Z or one like +03:00, or leave it out for the pair's time zone", r.text)
 	}
@@ -113,7 +120,6 @@ func (r *reading) addClock(rest, examples string) error {
 	return nil
 }
 
-// parseOffset takes no abbreviations but UTC's, since IST or CST name several zones.
 func parseOffset(zone string) (time.Duration, bool) {
 	if zone == "Z" || zone == "UTC" || zone == "GMT" {
 		return 0, true

@@ -12,6 +12,8 @@ func (r reading) instant(zone *time.Location) (time.Time, error) {
 	switch {
 	case r.offset != nil:
 		return r.wall.Add(-*r.offset), nil
+	case r.abbreviation != "":
+		return r.abbreviated(zone)
 	case !r.hasClock:
 		return startOfDay(r.wall, zone), nil
 	}
