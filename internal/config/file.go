@@ -187,3 +187,8 @@ func parseDecimalMark(text string) (DecimalMark, error) {
 	}
 	return "", fmt.Errorf("%s is not a decimal mark; give point for 1,234.56 or comma for 1.234,56", shown(text))
 }
+
+// ListAdvice says how to read a file's time from several columns.
+func ListAdvice(role recon.Role) string {
+	return fmt.Sprintf(`list their headers, as in "%s: [Date, Time]", with the zone's as a third if there is one`, role)
+}

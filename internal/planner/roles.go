@@ -23,7 +23,7 @@ func newProjection(side recon.Side, roles recon.RoleList, conf config.Side, sche
 		role := spec.Name
 		for _, expression := range schema.Roles[role] {
 			v := value{enclose(expression.SQL), parseType(expression.Type)}
-			if err := checkFit(side, spec, expression, v.columnType); err != nil {
+			if err := checkFit(side, spec, expression, v.columnType, conf.File != nil); err != nil {
 				return nil, err
 			}
 			s.values[role] = append(s.values[role], v)
@@ -38,14 +38,17 @@ func newProjection(side recon.Side, roles recon.RoleList, conf config.Side, sche
 }
 
 // checkFit refuses a type that cannot serve its role, and says what would.
-func checkFit(side recon.Side, spec recon.RoleSpec, expression Expression, t columnType) error {
-	var needs, wrap string
+func checkFit(side recon.Side, spec recon.RoleSpec, expression Expression, t columnType, inFile bool) error {
+	var needs, wrap, caveat string
 	role, advised := spec.Name, expression.SQL
 	switch spec.Kind {
 	case recon.TimeRole:
 		if t.family != instant {
 			needs, wrap = "a DateTime or DateTime64", "%s"
 			advised = expression.AsTime()
+		}
+		if t.family == text {
+			caveat = " (it reads 03/04/2026 as 3 April; parseDateTime64BestEffortUSOrNull reads it as 4 March)"
 		}
 	case recon.VersionRole:
 		if t.family != instant && (!t.integer() || t.bits > 64) {
@@ -64,7 +67,10 @@ func checkFit(side recon.Side, spec recon.RoleSpec, expression Expression, t col
 	if needs == "" {
 		return nil
 	}
-	advice := "map another column or an expression such as " + fmt.Sprintf(wrap, advised)
+	advice := "map another column or an expression such as " + fmt.Sprintf(wrap, advised) + caveat
+	if inFile && spec.Kind == recon.TimeRole {
+		advice = "name the time's header with no SQL around it. If the date and the time are apart, " + config.ListAdvice(role)
+	}
 	if !role.Required() {
 		advice += fmt.Sprintf(", or leave the role out with %s: null", role)
 	}

@@ -2,6 +2,7 @@ package source
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"whrecon/internal/planner"
@@ -39,6 +40,9 @@ func roles(reader, other *sheet.Reader) map[recon.Role][]recon.SQL {
 		columns[role] = nil
 		for _, binding := range bindings {
 			sql := binding.SQL
+			if binding.Formula != nil {
+				sql = formula(binding.Formula)
+			}
 			if c := binding.Column; c != nil {
 				shape := c.Shape
 				if shape.Meaning == sheet.Undecided && other != nil && len(other.Roles[role]) > 0 && other.Roles[role][0].Column != nil {
@@ -83,4 +87,27 @@ func amount(name recon.SQL, shape sheet.Shape) recon.SQL {
 		// The planner reads text into its widest decimal.
 		return name
 	}
+}
+
+// quotientPlaces is how many decimals a division keeps.
+const quotientPlaces = 12
+
+// formula works in decimals, so that 3 × 0.1 is 0.3. An empty cell counts as 0, as in a bank's columns of credit and debit.
+func formula(terms []sheet.Term) recon.SQL {
+	least := 0
+	if slices.ContainsFunc(terms, func(term sheet.Term) bool { return term.Operator == "/" }) {
+		least = quotientPlaces
+	}
+	parts := make([]string, len(terms))
+	for i, term := range terms {
+		switch _, fraction, _ := strings.Cut(term.Number, "."); {
+		case term.Column != nil:
+			parts[i] = fmt.Sprintf("toDecimal256OrZero(%s, %d)", planner.Identifier(term.Column.Name), max(term.Column.Places, least))
+		case term.Number != "":
+			parts[i] = fmt.Sprintf("toDecimal256('%s', %d)", term.Number, max(len(fraction), least))
+		default:
+			parts[i] = term.Operator
+		}
+	}
+	return recon.SQL("toString(" + strings.Join(parts, " ") + ")")
 }

@@ -2,6 +2,7 @@ package when
 
 import (
 	"errors"
+	"slices"
 	"testing"
 	"time"
 )
@@ -24,6 +25,14 @@ func TestColumnReads(t *testing.T) {
 		{"31-07-2026 14:30:00", "", "2026-07-31T12:30:00Z", Stamp{Shows: DayFirst}},
 		{"26/07/31 14:30", YearFirst, "2026-07-31T12:30:00Z", Stamp{}},
 		{"Fri, 31 Jul 2026 14:30:00 GMT", "", "2026-07-31T14:30:00Z", Stamp{}},
+		{"Jul 31, 2026 2:30:00 PM CEST", "", "2026-07-31T12:30:00Z", Stamp{}},
+		{"2026-10-25 02:30:00 CEST", "", "2026-10-25T00:30:00Z", Stamp{}},
+		{"2026-10-25 02:30:00 CET", "", "2026-10-25T01:30:00Z", Stamp{}},
+		{"2026-07-31 14:30:00 -0700 PDT", "", "2026-07-31T21:30:00Z", Stamp{}},
+		{"2026-07-31 14:30:00 Asia/Tokyo", "", "2026-07-31T05:30:00Z", Stamp{}},
+		{"2026.07.31. 14:30:05", "", "2026-07-31T12:30:05Z", Stamp{}},
+		{"2026. 7. 31. 14:30", "", "2026-07-31T12:30:00Z", Stamp{}},
+		{"31. 7. 2026 14:30", "", "2026-07-31T12:30:00Z", Stamp{}},
 		{"20260731143000", "", "2026-07-31T12:30:00Z", Stamp{}},
 		{"1785508200", "", "2026-07-31T14:30:00Z", Stamp{}},
 		{"1785508200.25", "", "2026-07-31T14:30:00.25Z", Stamp{Places: 2}},
@@ -38,10 +47,24 @@ func TestColumnReads(t *testing.T) {
 	}
 	for text, want := range map[string]error{
 		"03/04/2026": ErrOrder, "31.07.26": ErrOrder, "07.31.2026": ErrNoTime, "46234.5": ErrNoTime,
-		"17855082002": ErrNoTime, "9785508200": ErrNoTime, "2026-07-31 24:00:00": ErrNoTime, "2026-07-31 14:30:00 MSK": ErrNoTime,
+		"17855082002": ErrNoTime, "9785508200": ErrNoTime, "2026-07-31 24:00:00": ErrNoTime, "2026-07-31 14:30:00 Mars/Olympus": ErrNoTime,
 	} {
 		if _, err := column.Read(text, ""); !errors.Is(err, want) {
 			t.Errorf("%q gave %v, want %v", text, err, want)
+		}
+	}
+}
+
+func TestAnAbbreviationOfAnotherZoneIsRefused(t *testing.T) {
+	column := NewColumn(zoneNamed(t, berlin))
+	for text, others := range map[string][]string{
+		"2026-07-31 14:30 MSK": {"Europe/Moscow"},
+		"2026-07-31 14:30 IST": {"Europe/Dublin", "Asia/Kolkata"},
+		"2026-07-31 14:30 CET": {},
+	} {
+		_, err := column.Read(text, "")
+		if got, ok := errors.AsType[*AbbreviationError](err); !ok || !slices.Equal(got.Others, others) {
+			t.Errorf("%q gave %#v, want a refusal that offers %q", text, got, others)
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -31,7 +32,7 @@ type storages [][]storage
 // scanStorage reads what excelize's row reader does not tell: whether a cell is a
 // number, and whether the XML is whole. It takes damage for the end of a sheet,
 // and the rows after it would look lost.
-func scanStorage(ctx context.Context, input Input) (map[string]storages, error) {
+func scanStorage(ctx context.Context, input Input) (*contents, error) {
 	archive, err := zip.OpenReader(input.Path)
 	if _, onDisk := errors.AsType[*fs.PathError](err); onDisk {
 		return nil, Unreadable(input.Name, err)
@@ -47,52 +48,84 @@ func scanStorage(ctx context.Context, input Input) (map[string]storages, error) 
 			return nil, recon.Usagef("%s is over %d MiB when unzipped, which is the limit for xlsx; save it as CSV, which has none", input.Name, maxWorkbook>>20)
 		}
 	}
-	members, err := sheetMembers(archive)
+	members, elsewhere, err := findMembers(archive)
 	if err != nil {
 		return nil, notWorkbook(input.Name, err)
 	}
-	sheets := map[string]storages{}
+	found := &contents{map[string]storages{}, elsewhere}
 	for sheet, member := range members {
-		if sheets[sheet], err = scanSheet(ctx, archive, member); err != nil {
+		if found.sheets[sheet], err = scanSheet(ctx, archive, member); err != nil {
 			return nil, cmp.Or(ctx.Err(), notWorkbook(input.Name, err))
 		}
 	}
-	return sheets, nil
+	return found, nil
 }
 
-// sheetMembers returns where in the archive each sheet is.
-func sheetMembers(archive fs.FS) (map[string]string, error) {
-	var index struct {
+// contents is what a workbook's archive tells.
+type contents struct {
+	sheets map[string]storages
+	// elsewhere has the parts that excelize looks for only under their usual names, by those names.
+	elsewhere map[string][]byte
+}
+
+// link leads from one part of an archive to another.
+type link struct {
+	ID     string `xml:"Id,attr"`
+	Type   string `xml:"Type,attr"`
+	Target string `xml:"Target,attr"`
+}
+
+func readXML[T any](archive fs.FS, name string) (into T, err error) {
+	content, err := fs.ReadFile(archive, name)
+	if err == nil {
+		err = xml.Unmarshal(content, &into)
+	}
+	return into, err
+}
+
+// linksOf gives each Target from the archive's root. The part "" is the archive itself.
+func linksOf(archive fs.FS, part string) ([]link, error) {
+	folder, name := path.Split(part)
+	all, err := readXML[struct {
+		Links []link `xml:"Relationship"`
+	}](archive, folder+"_rels/"+name+".rels")
+	for i, l := range all.Links {
+		var absolute bool
+		if all.Links[i].Target, absolute = strings.CutPrefix(l.Target, "/"); !absolute {
+			all.Links[i].Target = path.Join(folder, l.Target)
+		}
+	}
+	return all.Links, err
+}
+
+// findMembers returns where in the archive each sheet is. It follows the links, since not every program uses Excel's names.
+func findMembers(archive fs.FS) (members map[string]string, elsewhere map[string][]byte, err error) {
+	top, err := linksOf(archive, "")
+	main := slices.IndexFunc(top, func(l link) bool { return path.Base(l.Type) == "officeDocument" })
+	if main < 0 {
+		return nil, nil, cmp.Or(err, errors.New("it holds no workbook"))
+	}
+	book, bookErr := readXML[struct {
 		Sheets []struct {
 			Name string `xml:"name,attr"`
 			ID   string `xml:"id,attr"`
 		} `xml:"sheets>sheet"`
-		Links []struct {
-			ID     string `xml:"Id,attr"`
-			Target string `xml:"Target,attr"`
-		} `xml:"Relationship"`
-	}
-	for _, name := range []string{"xl/workbook.xml", "xl/_rels/workbook.xml.rels"} {
-		content, err := fs.ReadFile(archive, name)
-		if err == nil {
-			err = xml.Unmarshal(content, &index)
-		}
-		if err != nil {
-			return nil, err
+	}](archive, top[main].Target)
+	links, err := linksOf(archive, top[main].Target)
+	members, elsewhere = map[string]string{}, map[string][]byte{}
+	for _, l := range links {
+		kind := path.Base(l.Type)
+		if usual := "xl/" + kind + ".xml"; (kind == "sharedStrings" || kind == "styles") && l.Target != usual && err == nil {
+			elsewhere[usual], err = fs.ReadFile(archive, l.Target)
 		}
 	}
-	targets, members := map[string]string{}, map[string]string{}
-	for _, link := range index.Links {
-		var absolute bool
-		targets[link.ID], absolute = strings.CutPrefix(link.Target, "/")
-		if !absolute {
-			targets[link.ID] = path.Join("xl", link.Target)
+	for _, sheet := range book.Sheets {
+		members[sheet.Name] = ""
+		if i := slices.IndexFunc(links, func(l link) bool { return l.ID == sheet.ID }); i >= 0 {
+			members[sheet.Name] = links[i].Target
 		}
 	}
-	for _, sheet := range index.Sheets {
-		members[sheet.Name] = targets[sheet.ID]
-	}
-	return members, nil
+	return members, elsewhere, cmp.Or(bookErr, err)
 }
 
 func scanSheet(ctx context.Context, archive fs.FS, member string) (s storages, err error) {
@@ -167,10 +200,15 @@ func (s storages) at(row, column int) storage {
 	return asText
 }
 
-func (r *Reader) openWorkbook(input Input) (*excelize.File, error) {
+func (r *Reader) openWorkbook(input Input, found *contents) (*excelize.File, error) {
 	book, err := excelize.OpenFile(input.Path, excelize.Options{RawCellValue: true, UnzipSizeLimit: maxWorkbook, TmpDir: r.Scratch})
 	if err != nil {
 		return nil, notWorkbook(input.Name, err)
+	}
+	for name, content := range found.elsewhere {
+		book.Pkg.Store(name, content)
+		// The styles were read when the file was opened.
+		book.Styles = nil
 	}
 	return book, nil
 }

@@ -11,10 +11,11 @@ import (
 	"whrecon/internal/suggest"
 )
 
-// Binding is what serves a role, or a part of a composite key: a Column, or else SQL.
+// Binding is what serves a role, or a part of a composite key: a Column, a Formula, or else SQL.
 type Binding struct {
-	Column *Column
-	SQL    recon.SQL
+	Column  *Column
+	Formula []Term
+	SQL     recon.SQL
 }
 
 // bind chooses the columns to read, and checks that every part has them.
@@ -32,10 +33,8 @@ func (r *Reader) bind() error {
 	r.Roles = map[recon.Role][]Binding{}
 	for _, role := range recon.DefaultRoles.Names() {
 		r.Roles[role] = nil
-		for _, entry := range r.entries(role, headers) {
-			if err := r.bindEntry(role, entry, headers); err != nil {
-				return err
-			}
+		if err := r.bindRole(role, headers); err != nil {
+			return err
 		}
 	}
 	r.bindNames(r.Conf.Where, headers)
@@ -64,6 +63,29 @@ func (r *Reader) entries(role recon.Role, headers map[string]string) []recon.SQL
 	return nil
 }
 
+func (r *Reader) bindRole(role recon.Role, headers map[string]string) error {
+	entries := r.entries(role, headers)
+	if kindOf(role) == instant && len(entries) > 1 {
+		var parts []string
+		for _, entry := range entries {
+			header, ok := headers[foldEntry(entry)]
+			if !ok {
+				return r.noHeader(role, string(entry))
+			}
+			parts = append(parts, header)
+		}
+		c := r.addColumn("_"+string(role), parts[0], instant)
+		c.later, r.Roles[role] = parts[1:], []Binding{{Column: c}}
+		return nil
+	}
+	for _, entry := range entries {
+		if err := r.bindEntry(role, entry, headers); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (r *Reader) bindEntry(role recon.Role, entry recon.SQL, headers map[string]string) error {
 	if header, ok := headers[foldEntry(entry)]; ok {
 		name := "_" + string(role)
@@ -73,25 +95,37 @@ func (r *Reader) bindEntry(role recon.Role, entry recon.SQL, headers map[string]
 		r.Roles[role] = append(r.Roles[role], Binding{Column: r.addColumn(name, header, kindOf(role))})
 		return nil
 	}
+	if terms, unknown := splitFormula(entry, headers); kindOf(role) == money && len(terms) > 1 && unknown == "" {
+		return r.bindFormula(role, entry, terms)
+	} else if kindOf(role) == money && len(terms) > 1 && !sqlShape.MatchString(string(entry)) && strings.ContainsAny(string(entry), "*+") {
+		return r.noHeader(role, unknown)
+	}
 	if !sqlShape.MatchString(string(entry)) {
 		return r.noHeader(role, string(entry))
 	}
 	if err := config.CheckExpression(entry); err != nil {
 		return recon.Usagef("%s.columns.%s is no header of %s, and as SQL: %w", r.Side, role, r.parts[0].name, err)
 	}
-	r.bindNames(entry, headers)
+	for _, c := range r.bindNames(entry, headers) {
+		if kindOf(role) == instant && guessingSQL.MatchString(string(entry)) {
+			c.guessedFor = role
+		}
+	}
 	r.Roles[role] = append(r.Roles[role], Binding{SQL: entry})
 	return nil
 }
 
 // bindNames reads the headers that some SQL names, under the spelling that it uses.
-func (r *Reader) bindNames(sql recon.SQL, headers map[string]string) {
+func (r *Reader) bindNames(sql recon.SQL, headers map[string]string) (named []*Column) {
 	for _, name := range sqllex.Names(string(sql)) {
 		header, ok := headers[fold(name)]
-		if ok && !slices.ContainsFunc(r.Columns, func(c *Column) bool { return c.Name == name }) {
-			r.addColumn(name, header, verbatim)
+		if i := slices.IndexFunc(r.Columns, func(c *Column) bool { return c.Name == name }); i >= 0 {
+			named = append(named, r.Columns[i])
+		} else if ok {
+			named = append(named, r.addColumn(name, header, verbatim))
 		}
 	}
+	return named
 }
 
 func (r *Reader) noHeader(role recon.Role, wanted string) error {
@@ -107,29 +141,46 @@ func (r *Reader) noHeader(role recon.Role, wanted string) error {
 	if len(shown) > most {
 		shown = append(shown[:most], "…")
 	}
-	found := "its headers are " + strings.Join(shown, ", ")
-	if closest, ok := suggest.Closest(wanted, headers); ok {
-		found = "the nearest is " + quoted(closest)
+	if r.file.Header == nil && !p.typed && (r.holdsTime(p.header) || slices.ContainsFunc(p.header, isSerial)) {
+		return recon.Usagef("%s has no header %s; its first row looks like data: %s. Name its columns in their order: for example, %s",
+			p.name, quoted(wanted), strings.Join(shown, ", "), r.headerSetting())
 	}
-	return recon.Usagef("%s has no header %s; %s. Name the right one in a config, under %s.columns.%s", p.name, quoted(wanted), found, r.Side, role)
+	advice := fmt.Sprintf("Name the right one in a config, under %s.columns.%s, or let whrecon init find it", r.Side, role)
+	// A header that is only a part of what is wanted would give a wrong answer.
+	if closest, ok := suggest.Closest(wanted, headers); ok && len(fold(closest)) >= len(fold(wanted))-2 {
+		advice = "The nearest is " + quoted(closest) + ". " + advice
+	}
+	if kindOf(role) == instant {
+		advice += ". If the date and the time are apart, " + config.ListAdvice(role)
+	}
+	return recon.Usagef("%s has no header %s; its headers are %s. %s", p.name, quoted(wanted), strings.Join(shown, ", "), advice)
+}
+
+func (r *Reader) headerSetting() string {
+	if r.file.FromFlag {
+		return r.setting("header", "event_id,occurred_at,amount")
+	}
+	return r.setting("header", "[event_id, occurred_at, amount]")
 }
 
 // absent is the position of a column that a sparse part leaves out.
 const absent = -1
 
-// positions finds each column in a part.
-func (r *Reader) positions(p *part) ([]int, error) {
-	positions := make([]int, len(r.Columns))
+// positions finds each column's headers in a part.
+func (r *Reader) positions(p *part) ([][]int, error) {
+	positions := make([][]int, len(r.Columns))
 	for i, c := range r.Columns {
-		switch found := p.find(fold(c.header)); {
-		case len(found) > 1:
-			return nil, recon.Usagef("%s: columns %d and %d are both headed %s; rename one", p.name, found[0]+1, found[1]+1, quoted(c.header))
-		case len(found) == 1:
-			positions[i] = found[0]
-		case p.sparse && !r.serves(c, recon.EventID) && !r.serves(c, recon.OccurredAt):
-			positions[i] = absent
-		default:
-			return nil, recon.Usagef("%s has no header %s, which the %s's other files have; leave the file out, or give it that column", p.name, quoted(c.header), r.Side)
+		for _, header := range append([]string{c.header}, c.later...) {
+			switch found := p.find(fold(header)); {
+			case len(found) > 1:
+				return nil, recon.Usagef("%s: columns %d and %d are both headed %s; rename one", p.name, found[0]+1, found[1]+1, quoted(header))
+			case len(found) == 1:
+				positions[i] = append(positions[i], found[0])
+			case p.sparse && !r.serves(c, recon.EventID) && !r.serves(c, recon.OccurredAt):
+				positions[i] = append(positions[i], absent)
+			default:
+				return nil, recon.Usagef("%s has no header %s, which the %s's other files have; leave the file out, or give it that column", p.name, quoted(header), r.Side)
+			}
 		}
 	}
 	return positions, nil
@@ -141,9 +192,9 @@ func (r *Reader) serves(c *Column, role recon.Role) bool {
 }
 
 // position returns where a part has the header that serves a role, or absent.
-func (r *Reader) position(role recon.Role, positions []int) int {
+func (r *Reader) position(role recon.Role, positions [][]int) int {
 	if i := slices.IndexFunc(r.Columns, func(c *Column) bool { return r.serves(c, role) }); i >= 0 {
-		return positions[i]
+		return positions[i][0]
 	}
 	return absent
 }

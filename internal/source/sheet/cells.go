@@ -66,6 +66,8 @@ func (c *cells) next() ([]string, int, error) {
 	return c.present, number, err
 }
 
+func (c *cells) ended(int) bool { return true }
+
 func (c *cells) close() { _, _ = c.rows.Close(), c.book.Close() }
 
 var storedNumber = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?([Ee][+-]?\d{1,3})?$`)
@@ -77,11 +79,13 @@ func (c *cells) value(cell int, as kind) (string, bool, error) {
 	}
 	number, _ := strconv.ParseFloat(text, 64) // out of range it is infinite, which no kind takes
 	whole := !strings.ContainsAny(text, ".Ee")
+	// A day's fraction is good to a microsecond at best, and a spreadsheet shows milliseconds.
+	clock := time.Duration(math.Round((number-math.Floor(number))*86_400_000)) * time.Millisecond
 	switch serial := number > firstSerial && number < lastSerial; {
+	case as == timeOfDay && number >= 0 && number < 1:
+		return time.Time{}.Add(clock).Format("15:04:05.999"), false, nil
 	case serial && (as == instant || (as == version || as == verbatim) && c.showsDate(stored)):
 		t, err := excelize.ExcelDateToTime(math.Floor(number), c.from1904)
-		// A day's fraction is good to a microsecond at best, and a spreadsheet shows milliseconds.
-		clock := time.Duration(math.Round((number-math.Floor(number))*86_400_000)) * time.Millisecond
 		return t.Add(clock).Format("2006-01-02 15:04:05.999"), false, err
 	case as == identifier && math.Abs(number) >= 1e15:
 		return text, false, errRounded

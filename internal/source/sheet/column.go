@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"time"
 
 	"whrecon/internal/config"
 	"whrecon/internal/recon"
@@ -22,6 +21,8 @@ const (
 	label
 	identifier
 	instant
+	// timeOfDay is a later part of an instant that is kept in several columns.
+	timeOfDay
 	money
 	version
 )
@@ -71,10 +72,14 @@ type Column struct {
 	Shape
 
 	header string
-	kind   kind
-	times  *when.Column
-	order  convention[when.Order]
-	mark   convention[config.DecimalMark]
+	// later are the headers of a time's other parts.
+	later []string
+	// guessedFor is the role whose SQL guesses at the order of this column's dates, if any.
+	guessedFor recon.Role
+	kind       kind
+	times      *when.Column
+	order      convention[when.Order]
+	mark       convention[config.DecimalMark]
 
 	// first and last span the times; withSeconds says that one was not a whole minute.
 	first, last int64
@@ -116,6 +121,10 @@ func (r *Reader) readText(c *Column, at *cursor, text string) (string, error) {
 			r.log.trimmed.add(at.part, at.line)
 		}
 	}
+	// This is how SQL tools write that there is no value.
+	if text == "NULL" && !at.part.typed {
+		return "", nil
+	}
 	if c.kind == identifier && len(text) > 3 && (text[1] == '.' || text[1] == ',' || text[2] == '+') && rounded.MatchString(text) {
 		return "", errRounded
 	}
@@ -125,53 +134,6 @@ func (r *Reader) readText(c *Column, at *cursor, text string) (string, error) {
 // none reports whether a cell that should hold a time or a number says that there is none.
 func none(text string) bool {
 	return text == "" || len(text) == len("null") && strings.EqualFold(text, "null")
-}
-
-func (r *Reader) readTime(c *Column, at *cursor, text string) (int64, error) {
-	if none(text) {
-		return 0, nil
-	}
-	stamp, err := c.times.Read(text, c.order.value)
-	if errors.Is(err, when.ErrOrder) && c.order.value == "" {
-		if err := r.settleOrder(c, at); err != nil {
-			return 0, err
-		}
-		stamp, err = c.times.Read(text, c.order.value)
-	}
-	if err != nil {
-		return 0, r.explainTime(text, err)
-	}
-	if err := c.order.agree(stamp.Shows, at, text); err != nil {
-		return 0, err
-	}
-	if c.first == 0 || stamp.Nanos < c.first {
-		c.first = stamp.Nanos
-	}
-	c.last, c.Places = max(c.last, stamp.Nanos), max(c.Places, stamp.Places)
-	c.withSeconds = c.withSeconds || stamp.Nanos%int64(time.Minute) != 0
-	return stamp.Nanos, nil
-}
-
-var (
-	// zeroTime is how databases export a time that was never set.
-	zeroTime  = regexp.MustCompile(`^(0|(1970-01-01|0000-00-00)([T ]00:00:00(\.0+)?(Z|\+00:00)?)?)$`)
-	shortYear = regexp.MustCompile(`^\d+\D\d+\D\d\d(\D|$)`)
-)
-
-// explainTime returns nil for a text that means "none".
-func (r *Reader) explainTime(text string, err error) error {
-	switch {
-	case zeroTime.MatchString(text):
-		return nil
-	case errors.Is(err, when.ErrOrder) && shortYear.MatchString(text):
-		return fmt.Errorf("has a year of two digits, so any of its numbers may be the day; %s", r.setting("date_order", "dmy", "mdy", "ymd"))
-	case errors.Is(err, when.ErrOrder):
-		return fmt.Errorf("may have the day or the month first, and no date in the column tells; %s", r.setting("date_order", "dmy", "mdy"))
-	case errors.Is(err, when.ErrNoTime):
-		return errors.New("is not a time from 1971 to 2105 such as 2026-07-31 14:30:00, 31.07.2026 14:30 or 1785508200; correct it, or map SQL that reads it")
-	default:
-		return fmt.Errorf("is no single moment: %w; or if the file's times are in another zone, %s", err, r.setting("timezone", "ZONE"))
-	}
 }
 
 func (r *Reader) readAmount(c *Column, at *cursor, text string, machine bool) (string, error) {

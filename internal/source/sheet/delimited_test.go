@@ -29,6 +29,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	for _, e := range []example{
 		{name: "clean", files: csvOf(clean), words: words("2 rows, from 2026-07-31 10:00:01 UTC to 2026-08-01 11:20:02 UTC")},
 		{name: "BOM and CRLF", files: csvOf("\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"))},
+		{name: "CR alone", files: csvOf(strings.ReplaceAll(clean, "\n", "\r"))},
+		{name: "CR CR LF after quotes", files: csvOf(strings.NewReplacer(",", `","`, "\n", "\"\r\r\n\"").Replace(`"`+strings.TrimSpace(clean)) + "\"\r\r\n")},
 		{name: "bars", files: csvOf(strings.ReplaceAll(clean, ",", "|"))},
 		{name: "padded", files: csvOf(strings.ReplaceAll(strings.Replace(clean, "Köln", `"Köln"`, 1), ",", ", "))},
 		{name: "UTF-16 with its BOM", files: files{"a.txt": utf16}},
@@ -61,7 +63,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		},
 		{
 			name: "none", files: csvOf(header + "12e34,0000-00-00 00:00:00,NULL,\\N\nNULL,1970-01-01 00:00:00,\\N, DE\n"),
-			rows: []string{"12e34|||", "NULL|||DE"}, words: words("Space was taken from around a cell: a.csv line 3"),
+			rows: []string{"12e34|||", "|||DE"}, words: words("Space was taken from around a cell: a.csv line 3"),
 		},
 		{
 			name: "a composite key and SQL", keys: `where: "Geo != 'amount'", columns: {event_id: [event id, geo], amount: null, geo: "upper(Geo)"}`,
@@ -107,7 +109,6 @@ func TestRefusals(t *testing.T) {
 		{name: "a cut gzip", files: files{"a.csv.gz": zipped(long)[:len(zipped(long))-4]}, words: words("a.csv.gz is cut short")},
 		{name: "a long line", files: csvOf(clean + strings.Repeat("x", maxLine+1)), words: words("line 4", "1 MiB")},
 		{name: "too many columns", files: csvOf(strings.Repeat("x,", maxColumns) + header), words: words("1000 columns")},
-		{name: "CR", files: csvOf(strings.ReplaceAll(clean, "\n", "\r")), words: words("CR alone")},
 		{name: "empty", files: csvOf("\n"), words: words("a.csv is empty")},
 		{name: "xls", files: files{"a.xls": clean}, words: words("save it as")},
 		{name: "data above the header", files: csvOf(row1 + header + row2), words: words("line 1", "above the header")},
@@ -115,7 +116,7 @@ func TestRefusals(t *testing.T) {
 		{name: "a header twice", files: csvOf("Event ID," + header), words: words("columns 1 and 2")},
 		{name: "no such header", keys: "columns: {event_id: Order Nr}", files: csvOf("Order No;occurred_at\n"), words: words(`"Order No"`, "receiver.columns.event_id")},
 		{name: "no header at all", files: csvOf(row1), words: words(`no header "event_id"`, `"007"`)},
-		{name: "SQL is no header", keys: `columns: {amount: "-amount"}`, files: csvOf(clean), words: words(`no header "-amount"`)},
+		{name: "SQL is no header", keys: `columns: {geo: "-geo"}`, files: csvOf(clean), words: words(`no header "-geo"`)},
 		{name: "broken SQL", keys: `columns: {geo: "upper(geo"}`, files: csvOf(clean), words: words("brackets")},
 		{name: "a file of a glob lacks a column", files: files{"a.csv": "event_id,occurred_at\n", "b.csv": clean}, words: words(`a.csv has no header "amount"`)},
 	} {
@@ -145,16 +146,16 @@ func FuzzDelimited(f *testing.F) {
 		if err != nil && !errors.Is(err, recon.ErrUsage) {
 			t.Fatal(err)
 		}
-		if err != nil || strings.Contains(body, `"`) {
+		if err != nil || got.log.multiline.count > 0 {
 			return
 		}
 		lines, log := 0, got.log
 		for line := range strings.Lines(body) {
-			if strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r") != "" {
+			if strings.TrimRight(line, "\r\n") != "" || len(line) > 1 && !strings.HasSuffix(line, "\n") {
 				lines++
 			}
 		}
-		if seen := len(got.rows) + log.titles.count + log.blanks.count + log.headers.count + log.totals.count + log.remarks.count; seen != lines && log.titles.count == 0 {
+		if seen := len(got.rows) + log.titles.count + log.blanks.count + log.headers.count + log.totals.count + log.remarks.count + log.footers.count; seen != lines && log.titles.count == 0 {
 			t.Errorf("%d of %d lines are accounted for", seen, lines)
 		}
 	})

@@ -2,6 +2,7 @@ package sheet
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -17,7 +18,15 @@ func (r *Reader) jsonLines(ctx context.Context, input Input) ([]*part, error) {
 	keys := map[string]int{}
 	p.open = func() (rows, error) {
 		t, err := r.openText(input)
-		return &objects{text: t, part: p, keys: keys, decoder: new(jsontext.Decoder)}, err
+		if err != nil {
+			return nil, err
+		}
+		o := &objects{text: t, part: p, keys: keys, decoder: new(jsontext.Decoder)}
+		if err := o.start(); err != nil {
+			t.close()
+			return nil, err
+		}
+		return o, nil
 	}
 	all, err := p.open()
 	if err != nil {
@@ -39,38 +48,83 @@ func (r *Reader) jsonLines(ctx context.Context, input Input) ([]*part, error) {
 	return []*part{p}, nil
 }
 
-// objects is the rows of a JSON Lines file. A number keeps its own digits.
+// objects is the rows of a JSON Lines file, or of a JSON array. A number keeps its own digits.
 type objects struct {
 	*text
 	part    *part
 	keys    map[string]int
 	decoder *jsontext.Decoder
 
-	run     []byte
+	// array is nil unless the file is one.
+	array *jsontext.Decoder
+
 	line    int
 	cells   []string
 	numbers []bool
 }
 
+// start enters the file's array, if it is one.
+func (o *objects) start() (err error) {
+	if o.rest, err = o.text.next(); errors.Is(err, io.EOF) {
+		return nil
+	}
+	if err == nil && o.ends == endsArray {
+		o.array, o.part.unit = jsontext.NewDecoder(o.text), "object"
+		_, err = o.array.ReadToken()
+	}
+	return err
+}
+
 func (o *objects) next() (cells []string, line int, err error) {
-	var object []byte
+	read, advice := o.nextLine, "the file needs one on each line, or one array of them"
+	if o.array != nil {
+		read, advice = o.nextElement, "if the file is cut short get it again"
+	}
+	object, err := read()
+	if errors.Is(err, recon.ErrUsage) || err == nil && object == nil {
+		return nil, 0, cmp.Or(err, io.EOF)
+	}
+	if err == nil {
+		err = o.decode(object)
+	}
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		err = syntax.Err
+	}
+	if err != nil {
+		return nil, 0, recon.Usagef("%s is not one whole JSON object (%s); %s", o.part.place(o.line), err.Error(), advice)
+	}
+	return o.cells, o.line, nil
+}
+
+// nextLine and nextElement return nil at the end.
+func (o *objects) nextLine() (object []byte, err error) {
 	for len(object) == 0 {
-		if len(o.run) == 0 {
-			if o.run, err = o.text.next(); err != nil {
-				return nil, 0, err
+		if len(o.rest) == 0 {
+			if o.rest, err = o.text.next(); errors.Is(err, io.EOF) {
+				return nil, nil
+			} else if err != nil {
+				return nil, err
 			}
 		}
-		object, o.run, _ = bytes.Cut(o.run, []byte{'\n'})
+		object, o.rest, _ = bytes.Cut(o.rest, []byte{'\n'})
 		object = bytes.TrimSpace(object)
 		o.line++
 	}
-	if err := o.decode(object); err != nil {
-		if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-			err = syntax.Err
-		}
-		return nil, 0, recon.Usagef("%s is not one whole JSON object (%w); the file needs one on each line, as `jq -c` writes them", o.part.place(o.line), err)
+	return object, nil
+}
+
+func (o *objects) nextElement() ([]byte, error) {
+	o.line, o.taken = o.line+1, 0
+	if o.array.PeekKind() != ']' {
+		return o.array.ReadValue()
 	}
-	return o.cells, o.line, nil
+	if _, err := o.array.ReadToken(); err != nil {
+		return nil, err
+	}
+	if _, err := o.array.ReadToken(); !errors.Is(err, io.EOF) {
+		return nil, cmp.Or(err, errors.New("there is text after the array"))
+	}
+	return nil, nil
 }
 
 func (o *objects) decode(object []byte) error {

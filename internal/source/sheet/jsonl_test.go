@@ -3,6 +3,7 @@ package sheet
 import (
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,6 +14,7 @@ const object = `{"event_id": "e", "occurred_at": "2026-07-31T10:00:01Z"}` + "\n"
 
 func TestJSONLines(t *testing.T) {
 	jsonl := func(text string) files { return files{"a.jsonl": text} }
+	line := strings.TrimSpace(object)
 	for _, e := range []example{
 		{
 			name: "numbers keep their digits, and a key may come late",
@@ -29,7 +31,11 @@ func TestJSONLines(t *testing.T) {
 		{name: "cut short", files: jsonl(object + object[:30]), words: words("a.jsonl line 2")},
 		{name: "two on a line", files: jsonl("{} {}"), words: words("line 1", "text after it")},
 		{name: "a key twice", files: jsonl(`{"event_id": "f", ` + object[1:]), words: words("line 1", "duplicate")},
-		{name: "an array", files: files{"a.json": "[\n" + object + "]"}, words: words("line 1", "jq -c")},
+		{name: "an array", files: files{"a.json": "\n[\n" + object + ", {\n\"event_id\": \"NULL\"\n}]"}, rows: []string{"e|2026-07-31 10:00:01", "NULL|"}},
+		{name: "a long array on one line", files: files{"a.json": "[" + strings.Repeat(line+",", 40_000) + line + "]"}, rows: slices.Repeat([]string{"e|2026-07-31 10:00:01"}, 40_001)},
+		{name: "an array that is cut", files: files{"a.json": "[" + object + "," + object}, words: words("object 3", "cut short")},
+		{name: "two arrays", files: files{"a.json": "[" + object + "][" + object + "]"}, words: words("after the array")},
+		{name: "an array of numbers", files: files{"a.json": "[1]"}, words: words("object 1")},
 		{name: "no rows", files: jsonl(""), words: words("no rows")},
 	} {
 		e.check(t)

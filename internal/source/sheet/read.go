@@ -69,7 +69,10 @@ func (r *Reader) readCell(i int, c *Column, at *cursor, into *Values) error {
 	value, nanos := text, int64(0)
 	if err == nil {
 		switch c.kind {
-		case verbatim:
+		case verbatim, timeOfDay:
+			if c.guessedFor != "" {
+				err = r.checkDayFirst(c, text)
+			}
 		case label, identifier:
 			value, err = r.readText(c, at, text)
 		case instant:

@@ -12,7 +12,7 @@ import (
 type readLog struct {
 	rows                                             int
 	titles, blanks, headers, totals, remarks, sheets occurrences
-	trimmed, unfinished                              occurrences
+	footers, trimmed, multiline, unfinished          occurrences
 }
 
 // occurrences counts like events, and keeps the place of the first.
@@ -73,6 +73,8 @@ func (r *Reader) Snapshot(modified time.Time) config.Snapshot {
 		{r.log.headers, "Skipped as a repeat of the header: %s."},
 		{r.log.totals, "Skipped as totals: %s."},
 		{r.log.remarks, "Skipped as a remark below the rows: %s."},
+		{r.log.footers, "Skipped as a footer: %s."},
+		{r.log.multiline, "A quoted cell runs over several lines: %s."},
 		{r.log.trimmed, "Space was taken from around a cell: %s."},
 		{r.log.unfinished, "No line break ends %s; if the file was cut short, so was its last cell."},
 	} {

@@ -13,6 +13,7 @@ import (
 
 	"whrecon/internal/config"
 	"whrecon/internal/recon"
+	"whrecon/internal/when"
 )
 
 // The limits that keep memory bounded. docs/files.md states them.
@@ -92,6 +93,8 @@ type Reader struct {
 	Roles map[recon.Role][]Binding
 
 	log readLog
+	// times tells whether a cell of any column is a time.
+	times *when.Column
 }
 
 // part is one header and the rows under it: a file, or a sheet of one.
@@ -108,6 +111,8 @@ type part struct {
 	sparse bool
 	// padded says that the header shows space to be put around cells.
 	padded bool
+	// tabbed is a text file whose cells are separated by tabs.
+	tabbed bool
 	open   func() (rows, error)
 }
 
@@ -118,12 +123,14 @@ type rows interface {
 	// value returns a cell of the present row as it is to be read for a kind.
 	// If machine is set it is a number with a decimal point, whatever the locale.
 	value(cell int, as kind) (text string, machine bool, err error)
+	// ended reports whether the row at a line is known not to be cut short.
+	ended(line int) bool
 	close()
 }
 
 // Open finds the files' headers, and the columns that the side needs.
 func Open(ctx context.Context, inputs []Input, options Options) (*Reader, error) {
-	r := &Reader{Options: options, file: options.Conf.File, names: newHeaderNames(options.Conf)}
+	r := &Reader{Options: options, file: options.Conf.File, names: newHeaderNames(options.Conf), times: when.NewColumn(options.Zone)}
 	for _, input := range inputs {
 		parts, err := r.partsOf(ctx, input)
 		if err != nil {

@@ -24,6 +24,14 @@ type text struct {
 	runs    *bufio.Scanner
 	decoded bool
 
+	// ends are the bytes at which a run may end, once the file's start has shown them.
+	ends string
+	// rest is what Read has left of a run, and taken what it has given since the last row.
+	rest  []byte
+	taken int
+	// tidy, if set, changes each run for Read.
+	tidy func([]byte) []byte
+
 	// lines counts those that have ended in the runs so far.
 	lines int
 	// unfinished says that the last run did not end its line.
@@ -50,12 +58,36 @@ func (r *Reader) openText(input Input) (*text, error) {
 	}
 	t.runs = bufio.NewScanner(transform.NewReader(content, unicode.BOMOverride(named)))
 	t.runs.Buffer(make([]byte, 64<<10), maxLine)
-	t.runs.Split(wholeLines)
+	t.runs.Split(t.wholeLines)
 	return t, nil
 }
 
-func wholeLines(data []byte, atEOF bool) (int, []byte, error) {
-	end := bytes.LastIndexByte(data, '\n') + 1
+// What may end a run: a line's end, or in a JSON array, which may be one line, an object's.
+const endsLF, endsCR, endsArray = "\n", "\n\r", "\n}"
+
+// runEnds goes by the first line's end, since a lone CR in a file of LF is a part of a cell. It is empty until that is seen.
+func (t *text) runEnds(start []byte, atEOF bool) string {
+	first := bytes.IndexAny(start, "\r\n")
+	after := bytes.TrimLeft(start[max(first, 0):], "\r")
+	switch trimmed := bytes.TrimSpace(start); {
+	case t.input.Format == JSONLines && bytes.HasPrefix(trimmed, []byte{'['}):
+		return endsArray
+	case t.input.Format == Parquet:
+		return endsLF
+	case !atEOF && (first < 0 || len(after) == 0 || len(trimmed) == 0):
+		return ""
+	case first >= 0 && !bytes.HasPrefix(after, []byte{'\n'}):
+		return endsCR
+	default:
+		return endsLF
+	}
+}
+
+func (t *text) wholeLines(data []byte, atEOF bool) (int, []byte, error) {
+	if t.ends == "" {
+		t.ends = t.runEnds(data, atEOF)
+	}
+	end := bytes.LastIndexAny(data, t.ends) + 1
 	if end == 0 && atEOF {
 		end = len(data)
 	}
@@ -65,25 +97,67 @@ func wholeLines(data []byte, atEOF bool) (int, []byte, error) {
 	return end, data[:end], nil
 }
 
+// withLF ends each line in LF alone. A file that went through two conversions has CR CR LF.
+func (t *text) withLF(run []byte) []byte {
+	if t.input.Format == Parquet || bytes.IndexByte(run, '\r') < 0 {
+		return run
+	}
+	plain := make([]byte, 0, len(run))
+	for line := range bytes.Lines(run) {
+		if line, ended := bytes.CutSuffix(line, []byte{'\n'}); ended {
+			plain = append(append(plain, bytes.TrimRight(line, "\r")...), '\n')
+		} else {
+			plain = append(plain, line...)
+		}
+	}
+	if t.ends == endsCR {
+		return bytes.ReplaceAll(plain, []byte{'\r'}, []byte{'\n'})
+	}
+	return plain
+}
+
 // next returns the next run, which is valid until the next call, or io.EOF.
 func (t *text) next() ([]byte, error) {
 	more := t.runs.Scan()
 	// The scanner hands over what it has before it tells of a failed read.
 	switch err := t.runs.Err(); {
 	case errors.Is(err, bufio.ErrTooLong):
-		return nil, t.errorAt(nil, "is over %d MiB long, which is the limit; check that lines end in LF or CRLF, and that the name says what the file is", maxLine>>20)
+		return nil, t.errorAt(nil, "is over %d MiB long, which is the limit; check that the name says what the file is", maxLine>>20)
 	case err != nil:
 		return nil, Unreadable(t.input.Name, err)
 	case !more:
 		return nil, io.EOF
 	}
-	run := t.runs.Bytes()
+	run := t.withLF(t.runs.Bytes())
 	if err := t.check(run); err != nil {
 		return nil, err
 	}
 	t.lines, t.unfinished = t.lines+bytes.Count(run, []byte{'\n'}), run[len(run)-1] != '\n'
 	return run, nil
 }
+
+var errLongRow = errors.New("a row is too long")
+
+// Read feeds a library's reader, which would hold all that follows an unclosed quote.
+func (t *text) Read(p []byte) (n int, err error) {
+	if t.taken > 2*maxLine {
+		return 0, errLongRow
+	}
+	if len(t.rest) == 0 {
+		if t.rest, err = t.next(); err != nil {
+			return 0, err
+		}
+		if t.tidy != nil {
+			t.rest = t.tidy(t.rest)
+		}
+	}
+	n = copy(p, t.rest)
+	t.rest, t.taken = t.rest[n:], t.taken+n
+	return n, nil
+}
+
+// ended reports whether a line break follows a line that has been read.
+func (t *text) ended(line int) bool { return line <= t.lines }
 
 func (t *text) check(run []byte) error {
 	if t.input.Format == Parquet {

@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
 	"whrecon/internal/recon"
-	"whrecon/internal/when"
 )
 
 // cursor is a walk's present row.
@@ -17,7 +15,7 @@ type cursor struct {
 	ctx       context.Context
 	part      *part
 	rows      rows
-	positions []int
+	positions [][]int
 	// time and currency are the positions of those roles, or absent.
 	time, currency int
 
@@ -26,13 +24,20 @@ type cursor struct {
 	// gap says that the row before was empty, and end is the line of a row that only the end can have.
 	gap bool
 	end int
+	// figures is the first such line that has a digit other than 0.
+	figures int
 }
 
 func (at *cursor) value(column int, as kind) (text string, machine bool, err error) {
-	if at.positions[column] == absent {
+	switch positions := at.positions[column]; {
+	case len(positions) > 1:
+		text, err = at.joinedTime(positions)
+		return text, false, err
+	case positions[0] == absent:
 		return "", false, nil
+	default:
+		return at.rows.value(positions[0], as)
 	}
-	return at.rows.value(at.positions[column], as)
 }
 
 // walk visits the rows of a part that are data, and logs the others.
@@ -49,24 +54,28 @@ func (r *Reader) walk(ctx context.Context, p *part, visit func(*cursor) error) (
 		return err
 	}
 	defer at.rows.close()
+	var found bool
 	for err == nil {
 		var data bool
-		data, err = r.advance(at)
-		if data {
-			err = visit(at)
+		if data, err = r.advance(at); data {
+			found, err = true, visit(at)
 		}
 	}
-	if errors.Is(err, io.EOF) {
+	switch {
+	case !errors.Is(err, io.EOF):
+		return err
+	case !found && at.figures != 0:
+		return recon.Usagef("%s has figures, but there is no row of data; check that the rows have the header's separator and cells, or get the file again", p.place(at.figures))
+	default:
 		return nil
 	}
-	return err
 }
 
 func (r *Reader) skipTitles(at *cursor) error {
 	for _, t := range at.part.titles {
 		if at.time != absent && len(t.cells) > at.time && filled(t.cells)*2 > len(at.part.header) && len(t.cells) >= len(at.part.header)-1 {
 			text := strings.TrimSpace(t.cells[at.time])
-			if _, err := when.NewColumn(r.Zone).Read(text, ""); (!errors.Is(err, when.ErrNoTime) || storedNumber.MatchString(text)) && filled(t.cells) > 2 {
+			if (r.isTime(text) || storedNumber.MatchString(text)) && filled(t.cells) > 2 {
 				return recon.Usagef("%s looks like data, but stands above the header; move the header to the top, or remove the row", at.part.place(t.line))
 			}
 		}
@@ -93,8 +102,8 @@ func (r *Reader) advance(at *cursor) (data bool, err error) {
 	// Empty lines never come as rows.
 	gap := at.gap || before != nil && at.line > next
 	at.gap = false
-	// Nearly every row is told to be data by the digit that ends its time.
-	if at.time != absent && at.end == 0 && len(at.cells) == len(p.header) && endsInDigit(at.cells[at.time]) && at.cells[at.time] != p.header[at.time] {
+	// Nearly every row is told to be data by its time, which is long and ends in a digit.
+	if at.time != absent && at.end == 0 && len(at.cells) == len(p.header) && looksLikeTime(at.cells[at.time]) && at.cells[at.time] != p.header[at.time] {
 		return true, nil
 	}
 	switch {
@@ -105,26 +114,40 @@ func (r *Reader) advance(at *cursor) (data bool, err error) {
 		at.end = 0
 		r.log.headers.add(p, at.line)
 	case at.isTotals():
-		at.end = at.line
-		r.log.totals.add(p, at.line)
+		at.skipEnd(&r.log.totals)
 	case (gap || at.end != 0) && at.isRemark():
 		at.end = at.line
 		r.log.remarks.add(p, at.line)
-	case at.end != 0:
-		return false, recon.Usagef("%s looks like totals or a closing remark, but %s %d goes on with data; remove the row, or give it a time if it is an event", p.place(at.end), p.unit, at.line)
+	case r.isFooter(at):
+		at.skipEnd(&r.log.footers)
 	case len(at.cells) != len(p.header):
-		return false, recon.Usagef("%s does not have the header's %d cells, but %d; if the file is cut short get it again, and otherwise quote any cell that holds the separator",
-			p.place(at.line), len(p.header), len(at.cells))
+		return false, r.wrongWidth(at)
+	case at.end != 0:
+		return false, recon.Usagef("%s looks like totals or a footer, but %s %d goes on with data; remove the row, or if it is an event give it a time and all its cells", p.place(at.end), p.unit, at.line)
 	default:
 		return true, nil
 	}
 	return false, nil
 }
 
-// endsInDigit allows for the Z of UTC.
-func endsInDigit(text string) bool {
+func (r *Reader) wrongWidth(at *cursor) error {
+	advice := "if the file is cut short get it again, and otherwise quote any cell that holds the separator"
+	switch {
+	case len(at.cells) > len(at.part.header):
+	case !at.rows.ended(at.line):
+		advice = "if the file is cut short get it again, and if this is a footer put a line break after it"
+	case slices.ContainsFunc(at.cells, func(cell string) bool { return strings.Contains(cell, `"`) }):
+		advice = "if quotes are only text in this file, " + r.setting("quotes", "false") + ", and otherwise get it again"
+	default:
+		advice = "if the file is cut short get it again, and otherwise give the row all its cells"
+	}
+	return recon.Usagef("%s does not have the header's %d cells, but %d; %s", at.part.place(at.line), len(at.part.header), len(at.cells), advice)
+}
+
+// looksLikeTime allows for the Z of UTC.
+func looksLikeTime(text string) bool {
 	text = strings.TrimSuffix(text, "Z")
-	return text != "" && text[len(text)-1]-'0' <= 9
+	return len(text) >= len("2026-07-31") && text[len(text)-1]-'0' <= 9
 }
 
 func filled(cells []string) (n int) {
@@ -139,31 +162,4 @@ func filled(cells []string) (n int) {
 // repeatsHeader is true where files were joined end to end.
 func (at *cursor) repeatsHeader() bool {
 	return slices.EqualFunc(at.cells, at.part.header, func(cell, header string) bool { return fold(cell) == fold(header) })
-}
-
-var (
-	totalsWord = regexp.MustCompile(`(?i)^\s*((grand )?totals?|sum|summary|totale|totaal|total geral|summe|gesamt(summe)?|razem|suma|toplam|` +
-		`итого?|всего|общий итог|разом|всього|合计|总计|合計|합계)\s*(:.*|\(.*\))?\s*$`)
-	totalsFigure = regexp.MustCompile(`^[\d\pZ\s.,'’()%+−–—\p{Sc}-]*$`)
-)
-
-// isTotals wants a word for "total" first, then only figures, and no time.
-func (at *cursor) isTotals() bool {
-	word := slices.IndexFunc(at.cells, func(cell string) bool { return strings.TrimSpace(cell) != "" })
-	if !totalsWord.MatchString(at.cells[word]) {
-		return false
-	}
-	for i, cell := range at.cells {
-		if i != word && i != at.currency && (!totalsFigure.MatchString(cell) || i == at.time && strings.ContainsAny(cell, "0123456789")) {
-			return false
-		}
-	}
-	// Where SQL reads the time it may be any of the figures, so some cell must be empty.
-	return at.time != absent || filled(at.cells) < len(at.part.header)
-}
-
-// isRemark is a few words in the first cell, such as "Exported by Ann". One word may be a row that is cut short.
-func (at *cursor) isRemark() bool {
-	words := strings.Fields(at.cells[0])
-	return len(at.part.header) > 1 && filled(at.cells) == 1 && len(words) > 1 && words[0][0]-'0' > 9
 }

@@ -19,7 +19,7 @@ func (r *Reader) workbook(ctx context.Context, input Input) ([]*part, error) {
 	if err != nil {
 		return nil, err
 	}
-	book, err := r.openWorkbook(input)
+	book, err := r.openWorkbook(input, stored)
 	if err != nil {
 		return nil, err
 	}
@@ -36,7 +36,7 @@ func (r *Reader) workbook(ctx context.Context, input Input) ([]*part, error) {
 		if named && fold(sheet) != fold(r.file.Sheet) {
 			continue
 		}
-		p, like, err := r.worksheet(input, book, sheet, stored[sheet])
+		p, like, err := r.worksheet(input, book, sheet, stored)
 		if err != nil {
 			return nil, err
 		}
@@ -78,10 +78,10 @@ func (r *Reader) hasRequired(p *part, like likeness) bool {
 	return like.known > 0
 }
 
-func (r *Reader) worksheet(input Input, book *excelize.File, sheet string, stored storages) (*part, likeness, error) {
+func (r *Reader) worksheet(input Input, book *excelize.File, sheet string, stored *contents) (*part, likeness, error) {
 	p := &part{name: input.Name + " sheet " + quoted(sheet), unit: "row"}
 	var best likeness
-	top, err := newCells(p, book, sheet, stored)
+	top, err := newCells(p, book, sheet, stored.sheets[sheet])
 	if err != nil {
 		return nil, best, err
 	}
@@ -103,12 +103,15 @@ func (r *Reader) worksheet(input Input, book *excelize.File, sheet string, store
 			above = append(above, title{row, cells})
 		}
 	}
+	if r.file.Header != nil && best.filled > 0 {
+		best, headerRow, p.header, p.titles = r.names.likeness(r.file.Header), 0, r.file.Header, nil
+	}
 	p.open = func() (rows, error) {
-		book, err := r.openWorkbook(input)
+		book, err := r.openWorkbook(input, stored)
 		if err != nil {
 			return nil, err
 		}
-		c, err := newCells(p, book, sheet, stored)
+		c, err := newCells(p, book, sheet, stored.sheets[sheet])
 		for err == nil && c.row < headerRow {
 			_, _, err = c.read()
 		}

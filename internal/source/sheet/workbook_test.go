@@ -53,6 +53,21 @@ func must(t *testing.T, err error) {
 // edited rewrites the first sheet that book was given.
 func edited(t *testing.T, workbook files, edit func(string) string) files {
 	t.Helper()
+	return repacked(t, workbook, func(name, content string) (string, string) {
+		if name == "xl/worksheets/sheet2.xml" {
+			content = edit(content)
+		}
+		return name, content
+	})
+}
+
+// atRoot takes the parts out of Excel's folder.
+func atRoot(name, content string) (string, string) {
+	return strings.TrimPrefix(name, "xl/"), strings.ReplaceAll(content, "xl/", "")
+}
+
+func repacked(t *testing.T, workbook files, change func(name, content string) (string, string)) files {
+	t.Helper()
 	from, err := zip.NewReader(strings.NewReader(workbook["a.xlsx"]), int64(len(workbook["a.xlsx"])))
 	must(t, err)
 	var b bytes.Buffer
@@ -62,12 +77,10 @@ func edited(t *testing.T, workbook files, edit func(string) string) files {
 		must(t, err)
 		content, err := io.ReadAll(r)
 		must(t, err)
-		if member.Name == "xl/worksheets/sheet2.xml" {
-			content = []byte(edit(string(content)))
-		}
-		w, err := to.Create(member.Name)
+		name, changed := change(member.Name, string(content))
+		w, err := to.Create(name)
 		must(t, err)
-		_, err = w.Write(content)
+		_, err = io.WriteString(w, changed)
 		must(t, err)
 	}
 	must(t, to.Close())
@@ -109,6 +122,16 @@ func TestWorkbooks(t *testing.T) {
 			name: "SQL sees a date as text", keys: `columns: {occurred_at: "toDateTime64(day, 3)"}`,
 			files: book(t, false, grid{{"event_id", "Day", "amount"}, {"a", at, 46234}}), rows: []string{"a" + spelled + "46234"},
 		},
+		{
+			name: "parts outside Excel's folder", rows: []string{"a" + spelled + "1785456000000000000"},
+			files: repacked(t, book(t, false, grid{{"event_id", "occurred_at", "status_version"}, {"a", at, at.Truncate(24 * time.Hour)}}), atRoot),
+		},
+		{
+			name: "a date and a time apart", keys: "columns: {occurred_at: [Day, Time]}", rows: []string{"a|2026-07-31 18:00:00", "b|2026-07-31 00:00:00"},
+			files: book(t, false, grid{{"event_id", "Day", "Time"}, {"a", 46234, 0.75}, {"b", 46234, 0}}),
+		},
+		{name: "no header", keys: "header: [event_id, occurred_at]", files: book(t, false, grid{{"a", at, 1}}), rows: []string{"a|2026-07-31 23:59:59.25"}},
+		{name: "a footer, and NULL", files: book(t, false, grid{append(head, "geo"), {"a", at, 1, "NULL"}, {"Rows", 1}}), rows: []string{"a" + spelled + "1|"}, words: words("footer")},
 		{name: "a named sheet", keys: "sheet: s2", files: book(t, false, one("a", 1), one("b", 2)), rows: []string{"b" + spelled + "2"}},
 		{name: "all sheets", keys: "sheet: '*'", files: book(t, false, one("a", 1), one("b", 2)), rows: []string{"a" + spelled + "1", "b" + spelled + "2"}},
 		{name: "several sheets", files: book(t, false, one("a", 1), one("b", 2)), words: words(`"S1", "S2"`, "sheet: NAME")},
