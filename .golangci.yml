@@ -96,7 +96,7 @@ linters:
         rules:
           files: ["**/internal/monitor/alert/**", "**/internal/diagnose/**", "!$test"]
           list-mode: lax
-          allow: [whrecon/internal/classify, whrecon/internal/output/format, whrecon/internal/recon, whrecon/internal/report]
+          allow: [whrecon/internal/classify, whrecon/internal/output/format, whrecon/internal/recon, whrecon/internal/report, whrecon/internal/spelling]
           deny:
             - { pkg: whrecon/, desc: the rules are pure }
         setup:

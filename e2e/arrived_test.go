@@ -93,7 +93,7 @@ func TestAnEventThatArrivedIsNotMissing(t *testing.T) {
 		{"milliseconds read as seconds", shape{}, []row{a}, []row{a.edit(func(r *row) { r.At = time.Unix(1<<32-1, 0) })}, findings{Changed: 1}, nil},
 		{"in upper case", noKeys, []row{a.under("ab-1")}, []row{a.under("AB-1")}, findings{Rekeyed: 1, Extra: 1}, []string{"id_spelling", "letter case"}},
 		{"as a float", noKeys, []row{a}, []row{a.under("101.0")}, findings{Rekeyed: 1, Extra: 1}, []string{"id_spelling", "decimal point"}},
-		{"padded", noKeys, []row{a}, []row{a.under(" 101 ")}, findings{Rekeyed: 1, Extra: 1}, []string{"spaces"}},
+		{"padded", noKeys, []row{a}, []row{a.under(" 101 ")}, findings{Rekeyed: 1, Extra: 1}, []string{"space around"}},
 		{"without its zeros", noKeys, []row{a.under("00101")}, []row{a}, findings{Rekeyed: 1, Extra: 1}, []string{"leading zeros"}},
 		{"respelled on another day", noKeys, []row{a.under("ab")}, []row{a.under("AB").later(-9 * oneDay)}, findings{Rekeyed: 1}, []string{"letter case"}},
 		{"under a new ID at an earlier version", shape{layouts: bothWithout("payload_hash")},

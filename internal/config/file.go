@@ -44,6 +44,8 @@ type Snapshot struct {
 	// Taken is the latest that the files can know of, or zero if that is not known.
 	Taken           time.Time
 	Notes, Warnings []string
+	// SQL reads each role from the files' headers as it was read, or is empty.
+	SQL map[recon.Role][]recon.SQL
 }
 
 // DecimalMark is what parts a number's whole from its fraction.

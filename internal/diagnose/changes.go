@@ -15,7 +15,7 @@ const minAlike = 3
 func (d *diagnosis) changes() {
 	telling := map[recon.Role]uint64{
 		recon.OccurredAt:  d.sum(func(e *entry) bool { return e.shift != 0 }).events,
-		recon.AmountMinor: d.sum(func(e *entry) bool { return e.ratio != noRatio }).events,
+		recon.AmountMinor: d.sum(func(e *entry) bool { return e.ratio != noRatio || e.rounded }).events,
 	}
 	alike := func(pick func(*entry) bool, role recon.Role) (uint64, bool) {
 		n, changed := d.sum(pick).events, d.report.ChangedFields[role]

@@ -128,7 +128,7 @@ func explain(day causeday.Day, findings []*classify.Result) *report.Report {
 	}
 	counts := diagnose.Counts{Traffic: tables.traffic(scope)}
 	questions := scope.Questions(counts.Traffic)
-	summary, diagnoser := report.NewSummary(rep, grid), diagnose.NewDiagnoser(rep, rules, grid, questions)
+	summary, diagnoser := report.NewSummary(rep, grid), diagnose.NewDiagnoser(rep, rules, recon.Sides[diagnose.Mapping]{}, grid, questions)
 	for _, j := range findings {
 		summary.Add(&j.Finding)
 		diagnoser.Add(j)

@@ -61,6 +61,8 @@ func (c *Diagnoser) Explain(counts Counts) {
 	d.repeats()
 	d.statusMappings()
 	d.changes()
+	d.valueSpellings()
+	d.amountRounding()
 	slices.SortStableFunc(r.Causes, func(a, b report.Cause) int { return cmp.Compare(b.Events, a.Events) })
 	d.unexplained()
 }

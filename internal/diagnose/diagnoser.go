@@ -13,6 +13,7 @@ const maxSignatures = 20_000
 type Diagnoser struct {
 	report     *report.Report
 	rules      *recon.Rules
+	mappings   recon.Sides[Mapping]
 	grid       recon.Grid
 	questions  Questions
 	dimensions recon.Roles
@@ -22,8 +23,8 @@ type Diagnoser struct {
 	bySignature map[signature]*entry
 	heat        heat
 	moves       moves
-	// spelled has an example of each spelling: the ID at each side.
-	spelled map[spelling]recon.Sides[string]
+	respellings map[recon.Role]*respelling
+	rounding    *rounding
 }
 
 // entry is the events that share a signature.
@@ -33,10 +34,10 @@ type entry struct {
 }
 
 // NewDiagnoser returns an empty table. The report must have its totals.
-func NewDiagnoser(report *report.Report, rules *recon.Rules, grid recon.Grid, questions Questions) *Diagnoser {
+func NewDiagnoser(report *report.Report, rules *recon.Rules, mappings recon.Sides[Mapping], grid recon.Grid, questions Questions) *Diagnoser {
 	return &Diagnoser{
-		report: report, rules: rules, grid: grid, questions: questions, dimensions: rules.Roles.OfKind(recon.DimensionRole),
-		bySignature: map[signature]*entry{}, heat: heat{}, moves: moves{}, spelled: map[spelling]recon.Sides[string]{},
+		report: report, rules: rules, mappings: mappings, grid: grid, questions: questions, dimensions: rules.Roles.OfKind(recon.DimensionRole),
+		bySignature: map[signature]*entry{}, heat: heat{}, moves: moves{}, respellings: map[recon.Role]*respelling{},
 	}
 }
 

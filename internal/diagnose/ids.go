@@ -2,48 +2,12 @@ package diagnose
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"whrecon/internal/output/format"
 	"whrecon/internal/recon"
 	"whrecon/internal/report"
 )
-
-// spelling is a way in which two IDs differ that mean the same. It reads after "in".
-type spelling string
-
-// spellings are tried in order. Each undoes its own difference.
-var spellings = []struct {
-	name spelling
-	undo func(string) string
-}{
-	{"letter case", strings.ToLower},
-	{"spaces or quotes around it", func(id string) string { return strings.Trim(id, " \t\r\n\"'{}") }},
-	{"a decimal point", func(id string) string { return decimalPoint.ReplaceAllString(id, "$1") }},
-	{"leading zeros", func(id string) string { return leadingZeros.ReplaceAllString(id, "$1") }},
-	{"dashes", func(id string) string { return strings.ReplaceAll(id, "-", "") }},
-}
-
-var (
-	decimalPoint = regexp.MustCompile(`\.0+(\||$)`)
-	leadingZeros = regexp.MustCompile(`(^|\|)0+`)
-)
-
-// spellingOf names the difference between two IDs, or nothing if they are not one ID.
-func spellingOf(ids recon.Sides[string]) spelling {
-	plain := ids
-	for _, s := range spellings {
-		if s.undo(ids.Sender) == s.undo(ids.Receiver) {
-			return s.name
-		}
-		plain.Sender, plain.Receiver = s.undo(plain.Sender), s.undo(plain.Receiver)
-	}
-	if plain.Sender == plain.Receiver {
-		return "several ways"
-	}
-	return ""
-}
 
 // readTwin notes how a rekeyed event, or an extra that repeats one, came by its other ID.
 func (c *Diagnoser) readTwin(k *signature, f *recon.Finding) {
@@ -58,25 +22,23 @@ func (c *Diagnoser) readTwin(k *signature, f *recon.Finding) {
 		return
 	}
 	k.idLost = recon.LooksLikePlaceholder(ids.Receiver) || k.rekeyed && f.Twin.By == recon.ByContent
-	if k.idLost {
-		return
-	}
-	k.respelled = spellingOf(ids)
-	if _, known := c.spelled[k.respelled]; !known {
-		c.spelled[k.respelled] = ids
+	if !k.idLost {
+		c.readSpelling(k, recon.EventID, ids)
 	}
 }
 
 // otherIDs names why events are stored under IDs that are not their own.
 func (d *diagnosis) otherIDs() {
-	for _, how := range distinct(d.entries, func(e *entry) spelling { return e.respelled }) {
-		ids := d.spelled[how]
-		d.nameTwins(report.IDSpelling, func(e *entry) bool { return e.respelled == how }, func(replays, rekeyed uint64) string {
-			return fmt.Sprintf("For %s the receiver's ID differs only in %s, as in %q for %q.", events(max(replays, rekeyed), "", ""), how, ids.Receiver, ids.Sender)
+	id := d.bitOf(recon.EventID)
+	if d.respellings[recon.EventID] != nil {
+		cause := d.nameTwins(report.IDSpelling, func(e *entry) bool { return e.respelled&id != 0 }, func(replays, rekeyed uint64) string {
+			return d.describeSpelling(recon.EventID, "IDs", max(replays, rekeyed))
 		})
+		cause.Role = recon.EventID
+		advise(cause, d.spellingLines(recon.EventID))
 	}
 	d.lostIDs()
-	d.nameTwins(report.Replayed, func(e *entry) bool { return e.respelled == "" && !e.idLost }, func(replays, rekeyed uint64) string {
+	d.nameTwins(report.Replayed, func(e *entry) bool { return e.respelled&id == 0 && !e.idLost }, func(replays, rekeyed uint64) string {
 		if replays == 0 {
 			return fmt.Sprintf("%s only under a new ID: as the sender's own retry, or outside the window.", events(rekeyed, "arrived", "arrived"))
 		}
@@ -96,27 +58,27 @@ func (d *diagnosis) lostIDs() {
 	named := d.nameTwins(report.IDLost, func(e *entry) bool { return e.idLost }, func(replays, rekeyed uint64) string {
 		return fmt.Sprintf("The receiver has %s with no ID, or with a placeholder for it.%s", events(max(replays, rekeyed), "", ""), placeholders.String())
 	})
-	if unkeyed := d.report.Findings[recon.Unkeyed]; !named && unkeyed > 0 && placeholders.Len() > 0 {
+	if unkeyed := d.report.Findings[recon.Unkeyed]; named == nil && unkeyed > 0 && placeholders.Len() > 0 {
 		d.add(report.IDLost, &eventSum{events: unkeyed, period: d.report.Incident, money: recon.Money{}},
 			fmt.Sprintf("%s rows have no real ID.%s", format.Count(unkeyed), placeholders.String()), evidence{"unkeyed": float64(unkeyed)})
 	}
 }
 
 // nameTwins reports a cause for some rekeyed events and replays, if there are any.
-func (d *diagnosis) nameTwins(code report.CauseCode, pick func(*entry) bool, summary func(replays, rekeyed uint64) string) bool {
+func (d *diagnosis) nameTwins(code report.CauseCode, pick func(*entry) bool, summary func(replays, rekeyed uint64) string) *report.Cause {
 	replays := d.sum(func(e *entry) bool { return e.replay && pick(e) })
 	rekeyed := d.sum(func(e *entry) bool { return e.rekeyed && pick(e) })
 	cause := d.name(code, replayAspect, func(e *entry) bool { return (e.replay || e.rekeyed) && pick(e) },
 		summary(replays.events, rekeyed.events), evidence{"replays": float64(replays.events), "rekeyed": float64(rekeyed.events)})
 	if cause == nil {
-		return false
+		return nil
 	}
 	// A rekeyed event and its extra are the same event, and the same money.
 	cause.Events, cause.AmountMinor = replays.events, replays.money
 	if rekeyed.events > replays.events {
 		cause.Events, cause.AmountMinor = rekeyed.events, rekeyed.money
 	}
-	return true
+	return cause
 }
 
 // unproven names what keeps the receiver's table from proving a loss.

@@ -19,15 +19,18 @@ type signature struct {
 	click      clickFlaw
 
 	rekeyed, replay bool
-	// respelled is how the ID of a rekeyed event or a replay differs, if that is all. idLost marks one that has no real ID.
-	respelled spelling
-	idLost    bool
-	unproven  recon.Reason
+	// idLost marks a rekeyed event or a replay that has no real ID.
+	idLost   bool
+	unproven recon.Reason
 	// stray is an extra that repeats nothing; beyond, one outside the sender's times.
 	stray, beyond       bool
 	duplicate, conflict bool
 	mismatch            recon.MismatchKind
 	statuses            recon.Sides[string]
+
+	// respelled has the roles that differ only in spelling, and rounded marks amounts that differ only by rounding.
+	respelled roleSet
+	rounded   bool
 
 	shift       time.Duration
 	ratio       ratio
@@ -100,8 +103,9 @@ func (c *Diagnoser) read(f *recon.Finding) signature {
 	}
 	if m := f.Mismatch; m != nil {
 		k.mismatch = m.Kind
-		if m.Kind == recon.StatusDiffers {
-			k.statuses = recon.Sides[string]{Sender: m.Rows.Sender.Status, Receiver: m.Rows.Receiver.Status}
+		statuses := recon.Sides[string]{Sender: m.Rows.Sender.Status, Receiver: m.Rows.Receiver.Status}
+		if m.Kind == recon.StatusDiffers && !c.readSpelling(&k, recon.Status, statuses) {
+			k.statuses = statuses
 		}
 	}
 	c.readChanges(&k, f)
@@ -127,18 +131,27 @@ func (c *Diagnoser) readChanges(k *signature, f *recon.Finding) {
 					k.shift = shift
 				}
 			case recon.AmountMinor:
-				if ratio := ratioOf(sent.Amount, received.Amount); ratio == noRatio || k.ratio != noRatio && k.ratio != ratio {
-					k.otherChange = true
-				} else {
-					k.ratio = ratio
-				}
-			case recon.PayloadHash:
-				// It follows from any other difference.
-				k.otherChange = k.otherChange || len(change.Fields) == 1 && f.Mismatch == nil
+				c.readAmounts(k, change.Rows)
 			default:
-				k.otherChange = true
+				values := recon.Sides[string]{Sender: sent.Text(role), Receiver: received.Text(role)}
+				// A payload hash follows from any other difference.
+				follows := role == recon.PayloadHash && (len(change.Fields) > 1 || f.Mismatch != nil)
+				if !c.readSpelling(k, role, values) && !follows {
+					k.otherChange = true
+				}
 			}
 		}
+	}
+}
+
+func (c *Diagnoser) readAmounts(k *signature, rows recon.Sides[recon.Row]) {
+	switch ratio := ratioOf(rows.Sender.Amount, rows.Receiver.Amount); {
+	case ratio == noRatio && c.readRounding(rows):
+		k.rounded = true
+	case ratio == noRatio, k.ratio != noRatio && k.ratio != ratio:
+		k.otherChange = true
+	default:
+		k.ratio = ratio
 	}
 }
 

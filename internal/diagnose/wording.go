@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"whrecon/internal/output/format"
-
+	"whrecon/internal/recon"
 	"whrecon/internal/report"
 )
 
@@ -19,7 +19,9 @@ var safeguards = map[report.CauseCode]string{
 	report.AcceptedButAbsent: "Make the receiver confirm an event only after storing it.",
 	report.SegmentDropped:    "Check the receiver's filters for this segment.",
 	report.Replayed:          "Keep an event's ID when retrying it.",
-	report.IDSpelling:        "Make the receiver store the ID as text, exactly as it is sent, or map event_id to one spelling on both sides.",
+	report.IDSpelling:        "Make the receiver store the ID as text, exactly as it is sent.",
+	report.ValueSpelling:     "Make both sides write it the same way.",
+	report.AmountRounding:    "Make both sides round to the same decimal places, and store no money as a float.",
 	report.IDLost:            "Check the ID's macro in the postback URL, and send a test postback.",
 	report.NotProvable:       "Ask the receiver about these events before sending any again.",
 	report.NotIdempotent:     "Give the receiver a unique key on ID and version.",
@@ -33,6 +35,20 @@ var safeguards = map[report.CauseCode]string{
 }
 
 const adviseLog = "Map the pair's delivery_log, which shows what happened to each missing event."
+
+const adviseStatuses = "Give both spellings one common word in each side's statuses."
+
+// advise adds lines of config to a cause. A resend carries what the sender's columns give, so it must not use them.
+func advise(cause *report.Cause, lines []report.ConfigLine) {
+	cause.Config = lines
+	switch {
+	case len(lines) == 0:
+	case strings.HasPrefix(lines[0].Under, string(recon.Sender)):
+		cause.Safeguard += " Or count them as equal with this config, but do not resend with it, as it changes what is sent:"
+	default:
+		cause.Safeguard += " Or count them as equal with this config:"
+	}
+}
 
 // events words a number of them, with a verb to match.
 func events(n uint64, one, many string) string {

@@ -26,7 +26,8 @@ func (d *Session) completeReport(ctx context.Context, a *attempt) error {
 		return err
 	}
 	questions := events.scope.Questions(traffic)
-	diagnoser := diagnose.NewDiagnoser(r, d.Rules, d.View.Grid, questions)
+	mappings := recon.Sides[diagnose.Mapping]{Sender: d.mapping(recon.Sender), Receiver: d.mapping(recon.Receiver)}
+	diagnoser := diagnose.NewDiagnoser(r, d.Rules, mappings, d.View.Grid, questions)
 	if err := events.Stream(ctx, diagnoser.Add); err != nil {
 		return err
 	}

@@ -26,12 +26,22 @@ var causeNames = map[report.CauseCode]string{
 	report.TimeShift:         "times shifted",
 	report.AmountUnits:       "amounts in different units",
 	report.AmountSign:        "amounts with the opposite sign",
+	report.AmountRounding:    "amounts rounded differently",
+	report.ValueSpelling:     "values spelled differently",
 	report.Truncated:         "data ends early",
 	report.Unexplained:       "unexplained",
 }
 
 // CauseName is the name that people see for a cause.
 func CauseName(code report.CauseCode) string { return cmp.Or(causeNames[code], format.Words(code)) }
+
+// CauseTitle is a cause's name with its role, where the code alone does not tell it.
+func CauseTitle(cause report.Cause) string {
+	if cause.Code == report.ValueSpelling && cause.Role != "" {
+		return "different spelling of " + format.Escape(string(cause.Role))
+	}
+	return CauseName(cause.Code)
+}
 
 // ResendAdvice is empty where the cause is unknown, since either answer would be a guess.
 func ResendAdvice(cause report.Cause) string {

@@ -23,6 +23,12 @@ func KindOf(typeName string) (kind Kind, bits int) {
 	return t.kind(), t.bits
 }
 
+// NumberOf gives a type's name without its wrappers and, for an integer or a decimal, its decimal places.
+func NumberOf(typeName string) (name string, scale int, exact bool) {
+	t := parseType(typeName)
+	return t.name, t.scale, t.integer() || t.family == decimalNumber
+}
+
 func (t columnType) kind() Kind {
 	if t.family == label && strings.HasPrefix(t.name, "Date") {
 		return KindDate

@@ -27,6 +27,8 @@ const (
 	TimeShift         CauseCode = "time_shift"
 	AmountUnits       CauseCode = "amount_units"
 	AmountSign        CauseCode = "amount_sign"
+	AmountRounding    CauseCode = "amount_rounding"
+	ValueSpelling     CauseCode = "value_spelling"
 	Truncated         CauseCode = "truncated"
 	// Unexplained holds the events with a finding that no rule accounts for.
 	Unexplained CauseCode = "unexplained"
@@ -47,8 +49,19 @@ type Cause struct {
 	// AmountMinor is what the events are worth, each at its current version.
 	AmountMinor recon.Money `json:"amount_minor"`
 	Safeguard   string      `json:"safeguard"`
+	// Role is the one that differs only in spelling or rounding.
+	Role recon.Role `json:"role,omitempty"`
+	// Config would make the sides equal in that role.
+	Config []ConfigLine `json:"config,omitempty"`
 	// Resend says whether sending the events again fixes it.
 	Resend bool `json:"resend"`
+}
+
+// ConfigLine is a line of YAML for a pair's config.
+type ConfigLine struct {
+	// Under is the key in the pair that the line belongs to, as in sender.columns.
+	Under string `json:"under"`
+	Text  string `json:"text"`
 }
 
 // StatusCell is the sender's events that have one status there and one at the

@@ -51,6 +51,7 @@ func (s *Source) loadFiles(ctx context.Context, limits config.Warehouse) (err er
 		// The caller's pair shares the File.
 		file := *conf.File
 		file.Snapshot = reader.Snapshot(lastModified(*files.Of(side)))
+		file.Snapshot.SQL = reader.AsSQL(planner.Identifier)
 		if side == recon.Receiver {
 			file.Snapshot.Warnings = append(file.Snapshot.Warnings, s.sharedFileWarning(files)...)
 		}

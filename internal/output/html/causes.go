@@ -19,7 +19,7 @@ type causeCard struct {
 	Resend                           bool
 	Worth                            []string
 	When, Where                      string
-	Evidence                         []fact
+	Evidence, Config                 []fact
 }
 
 var segmentNames = map[recon.Role]string{
@@ -30,7 +30,7 @@ func (v pageBuilder) causeCards() []causeCard {
 	var cards []causeCard
 	for _, cause := range v.Causes {
 		card := causeCard{
-			Name: capital(output.CauseName(cause.Code)), Events: format.Counted(cause.Events, "event"),
+			Name: capital(output.CauseTitle(cause)), Events: format.Counted(cause.Events, "event"),
 			Summary: safeSentence(cause.Summary), Safeguard: safeSentence(cause.Safeguard),
 			Remedy: capital(output.ResendAdvice(cause)), Resend: cause.Resend, When: v.Period(cause.Period),
 		}
@@ -47,6 +47,9 @@ func (v pageBuilder) causeCards() []causeCard {
 		card.Where = strings.Join(where, ", ")
 		for _, name := range slices.Sorted(maps.Keys(cause.Evidence)) {
 			card.Evidence = append(card.Evidence, evidence(name, cause.Evidence[name]))
+		}
+		for _, line := range cause.Config {
+			card.Config = append(card.Config, fact{line.Under, format.Escape(line.Text)})
 		}
 		cards = append(cards, card)
 	}

@@ -168,7 +168,7 @@ func (s View) firstAndLast() string {
 }
 
 func (s View) cause(cause report.Cause) string {
-	text := output.CauseName(cause.Code)
+	text := output.CauseTitle(cause)
 	switch advice := output.ResendAdvice(cause); {
 	case advice == "":
 	case s.Lasting && cause.Code == report.Truncated:

@@ -28,18 +28,22 @@ func (s *reportPage) hasManyCauses() bool { return len(s.Causes) > 2 }
 func (s *reportPage) causes() []string {
 	shown, rest := format.Cut(s.Causes, causesShown)
 	var lines []string
-	for _, explain := range []func(report.Cause) []string{s.withSafeguard, wholeSummary, shortSummary, noSummary} {
-		lines = nil
+	room, brief := causeLines, false
+	if len(shown) == 1 {
+		room += 2 * len(shown[0].Config)
+	}
+	for i, explain := range []func(report.Cause) []string{s.withSafeguard, wholeSummary, shortSummary, noSummary} {
+		lines, brief = nil, i > 0
 		for _, cause := range shown {
 			lines = slices.Concat(lines, s.causeHeading(cause), explain(cause))
 		}
-		if len(lines) <= causeLines {
+		if len(lines) <= room {
 			break
 		}
 	}
 	if rest > 0 {
 		lines = append(lines, s.paint(faint, format.AndMore(rest)+"; --json and --out have them all"))
-	} else if len(lines) < 2*len(shown) {
+	} else if len(lines) < 2*len(shown) || brief && slices.ContainsFunc(shown, func(c report.Cause) bool { return len(c.Config) > 0 }) {
 		lines = append(lines, s.paint(faint, "--json and --out have the evidence and a safeguard for each"))
 	}
 	return lines
@@ -49,7 +53,7 @@ func (s *reportPage) causeHeading(cause report.Cause) []string {
 	// Whole minutes leave room for the remedy on the same line.
 	minutes := recon.Period{Start: cause.Start.Truncate(time.Minute), End: cause.End.Truncate(time.Minute)}
 	segment := ansi.Truncate(output.SegmentLabel(cause.Segment), format.ValueWidth, "…")
-	facts := []string{s.paint(red, output.CauseName(cause.Code)) + ": " + format.Counted(cause.Events, "event"), s.Period(minutes), segment}
+	facts := []string{s.paint(red, output.CauseTitle(cause)) + ": " + format.Counted(cause.Events, "event"), s.Period(minutes), segment}
 	text := strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), ",\n")
 	if cause.Resend {
 		text += ";\n" + s.paint(green, output.ResendAdvice(cause))
@@ -68,6 +72,10 @@ func (s *reportPage) withSafeguard(cause report.Cause) []string {
 		for _, line := range indented("Safeguard: " + cause.Safeguard) {
 			lines = append(lines, s.paint(faint, line))
 		}
+	}
+	for _, line := range cause.Config {
+		// A line of config is never cut or broken, so that it can be copied.
+		lines = append(lines, s.paint(faint, "  under "+line.Under+":"), "    "+format.Escape(line.Text))
 	}
 	return lines
 }

@@ -1,97 +1,58 @@
 package advise
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"whrecon/internal/planner"
 	"whrecon/internal/recon"
 	"whrecon/internal/report"
+	"whrecon/internal/spelling"
 )
 
-// normalizer is one way to spell a value more plainly, in Go and in SQL.
-type normalizer struct {
-	name  string
-	apply func(string) string
-	form  string
-}
-
-var (
-	trimSpace = normalizer{"space around them", func(s string) string { return strings.Trim(s, " \t\r\n") }, `trim(BOTH ' \t\r\n' FROM %s)`}
-	lowerCase = normalizer{"letter case", strings.ToLower, "lower(%s)"}
-	upperCase = normalizer{"letter case", strings.ToUpper, "upper(%s)"}
-	noDashes  = normalizer{"dashes", func(s string) string { return strings.ReplaceAll(s, "-", "") }, "replaceAll(%s, '-', '')"}
-	noZeros   = normalizer{"leading zeros", func(s string) string { return strings.TrimLeft(s, "0") }, "trim(LEADING '0' FROM %s)"}
-)
-
-type normalizers []normalizer
-
-// apply treats each part of a composite key on its own.
-func (rs normalizers) apply(text string) string {
+// plainly treats each part of a composite key on its own.
+func plainly(ns spelling.Normalizers, text string) string {
 	parts := strings.Split(text, "|")
 	for i := range parts {
-		for _, r := range rs {
-			parts[i] = r.apply(parts[i])
-		}
+		parts[i] = ns.Apply(parts[i])
 	}
 	return strings.Join(parts, "|")
 }
 
 // normalized returns the values that differ only until they are repaired.
-func (rs normalizers) normalized(values []recon.Sides[string]) []recon.Sides[string] {
+func normalized(ns spelling.Normalizers, values []recon.Sides[string]) []recon.Sides[string] {
 	return slices.DeleteFunc(slices.Clone(values), func(v recon.Sides[string]) bool {
-		return v.Sender == v.Receiver || rs.apply(v.Sender) != rs.apply(v.Receiver)
+		return v.Sender == v.Receiver || plainly(ns, v.Sender) != plainly(ns, v.Receiver)
 	})
 }
 
 // changes reports whether a repair would touch any of a side's values.
-func (r normalizer) changes(side recon.Side, values []recon.Sides[string]) bool {
-	return slices.ContainsFunc(values, func(v recon.Sides[string]) bool { return normalizers{r}.apply(*v.Of(side)) != *v.Of(side) })
+func changes(n *spelling.Normalizer, side recon.Side, values []recon.Sides[string]) bool {
+	return slices.ContainsFunc(values, func(v recon.Sides[string]) bool { return plainly(spelling.Normalizers{n}, *v.Of(side)) != *v.Of(side) })
 }
 
 // spelling warns of values that a repair makes equal, and returns how many there are.
-func (c *comparison) spelling(code report.HazardCode, role recon.Role, values []recon.Sides[string], more ...normalizer) int {
+func (c *comparison) spelling(code report.HazardCode, role recon.Role, values []recon.Sides[string], more ...*spelling.Normalizer) int {
 	// The sender's spelling is kept where it can be, since a resend carries it. Country codes are in capitals.
-	fold := lowerCase
-	if role == recon.Geo || lowerCase.changes(recon.Sender, values) && !upperCase.changes(recon.Sender, values) {
-		fold = upperCase
+	needed := spelling.Normalizers{spelling.Trim, spelling.Lower, spelling.LowerUTF8}
+	if role == recon.Geo || changes(spelling.LowerUTF8, recon.Sender, values) && !changes(spelling.UpperUTF8, recon.Sender, values) {
+		needed = spelling.Normalizers{spelling.Trim, spelling.Upper, spelling.UpperUTF8}
 	}
-	needed := append(normalizers{trimSpace, fold}, more...)
-	mended := needed.normalized(values)
+	needed = append(needed, more...)
+	mended := normalized(needed, values)
 	if len(mended) < leastCases {
 		return 0
 	}
-	for i := range slices.Backward(needed) {
-		if fewer := slices.Delete(slices.Clone(needed), i, i+1); len(fewer.normalized(mended)) == len(mended) {
-			needed = fewer
-		}
-	}
-	h := report.Hazard{Code: code, Role: role, Count: uint64(len(mended)), Of: c.total()}
-	var names []string
-	for _, r := range needed {
-		names = append(names, r.name)
-	}
-	h.Subject = strings.Join(names, " and ")
+	needed = needed.Fewest(func(fewer spelling.Normalizers) bool { return len(normalized(fewer, mended)) == len(mended) })
+	h := report.Hazard{Code: code, Role: role, Count: uint64(len(mended)), Of: c.total(), Subject: strings.Join(needed.Names(), " and ")}
 	for _, side := range recon.BothSides {
 		*h.Examples.Of(side) = []string{*mended[0].Of(side)}
-		if own := slices.DeleteFunc(slices.Clone(needed), func(r normalizer) bool { return !r.changes(side, values) }); len(own) > 0 {
-			h.Edits = append(h.Edits, c.rewrite(side, role, own.around))
+		if own := slices.DeleteFunc(slices.Clone(needed), func(n *spelling.Normalizer) bool { return !changes(n, side, values) }); len(own) > 0 {
+			h.Edits = append(h.Edits, c.rewrite(side, role, func(e planner.Expression) string { return string(own.SQL(e.SQL, e.Type)) }))
 		}
 	}
 	c.warn(h)
 	return len(mended)
-}
-
-func (rs normalizers) around(e planner.Expression) string {
-	sql := string(e.SQL)
-	if kind, _ := planner.KindOf(e.Type); kind != planner.KindText || strings.Contains(e.Type, "FixedString") {
-		sql = fmt.Sprintf("toString(%s)", sql)
-	}
-	for _, r := range rs {
-		sql = fmt.Sprintf(r.form, sql)
-	}
-	return sql
 }
 
 func (c *comparison) keySpelling() {
@@ -99,7 +60,7 @@ func (c *comparison) keySpelling() {
 	for i, m := range c.matches {
 		ids[i] = recon.Sides[string]{Sender: m.events.Sender.ID, Receiver: m.events.Receiver.ID}
 	}
-	c.spelling(report.HazardKeySpelling, recon.EventID, ids, noDashes, noZeros)
+	c.spelling(report.HazardKeySpelling, recon.EventID, ids, spelling.NoDashes, spelling.NoZeros)
 }
 
 func (c *comparison) values(role recon.Role) []recon.Sides[string] {

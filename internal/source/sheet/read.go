@@ -92,6 +92,7 @@ func (r *Reader) readCell(i int, c *Column, at *cursor, into *Values) error {
 	case c.Numeric():
 		into.Numbers = append(into.Numbers, nanos)
 	default:
+		c.noteReading(text, value)
 		into.Texts = append(into.Texts, value)
 	}
 	return nil
