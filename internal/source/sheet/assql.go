@@ -11,8 +11,8 @@ import (
 // mostBlanks bounds the words for "none" that SQL lists.
 const mostBlanks = 4
 
-// reading is what the reader did to a column's cells, which SQL on the cells would have to do too.
-type reading struct {
+// cleanup is what the reader did to a column's cells, which SQL on the cells would have to do too.
+type cleanup struct {
 	trimmed, decimalComma bool
 	// blanks are the texts that were read as empty.
 	blanks []string
@@ -22,10 +22,10 @@ type reading struct {
 
 // noteReading compares a cell with the value that was read from it.
 func (c *Column) noteReading(cell, value string) {
-	if cell == value || c.reading.beyondSQL {
+	if cell == value || c.cleanup.beyondSQL {
 		return
 	}
-	did, bare := &c.reading, strings.TrimSpace(cell)
+	did, bare := &c.cleanup, strings.TrimSpace(cell)
 	did.trimmed = did.trimmed || bare != cell
 	switch {
 	case bare == value, c.kind == money && (value == "" || exponent.MatchString(bare)):
@@ -56,16 +56,16 @@ func (r *Reader) AsSQL(quote func(string) recon.SQL) map[recon.Role][]recon.SQL 
 }
 
 func (c *Column) asSQL(sql recon.SQL) recon.SQL {
-	if c.reading.beyondSQL || c.kind == instant || c.kind == version {
+	if c.cleanup.beyondSQL || c.kind == instant || c.kind == version {
 		return ""
 	}
-	if c.reading.trimmed {
+	if c.cleanup.trimmed {
 		sql = `trim(BOTH ' \t\r\n' FROM ` + sql + ")"
 	}
-	if c.reading.decimalComma {
+	if c.cleanup.decimalComma {
 		sql = "replaceOne(" + sql + ", ',', '.')"
 	}
-	for _, blank := range c.reading.blanks {
+	for _, blank := range c.cleanup.blanks {
 		sql = recon.SQL(fmt.Sprintf("nullIf(%s, '%s')", sql, blank))
 	}
 	return sql

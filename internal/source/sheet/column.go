@@ -85,7 +85,7 @@ type Column struct {
 	first, last int64
 	withSeconds bool
 	negative    bool
-	reading     reading
+	cleanup     cleanup
 }
 
 // Numeric reports whether the column's values come as Numbers rather than Texts.
