@@ -42,3 +42,16 @@ func TestCausesCannotDriveTheTerminal(t *testing.T) {
 		t.Errorf("raw control characters in %q", text)
 	}
 }
+
+func TestConfigOfACauseIsWholeAndEscaped(t *testing.T) {
+	r, sql := outputtest.Explained(), strings.Repeat("lower( ", 30)
+	cause := outputtest.Cause(report.ValueSpelling, 1, false, "")
+	cause.Role, cause.Config = recon.Geo, []report.ConfigLine{{Under: "receiver.columns", Text: "geo: " + sql + "\x1b"}}
+	r.Causes = []report.Cause{cause}
+	text := draw(t, r, false)
+	for _, want := range []string{"different spelling of geo", "under receiver.columns:", "geo: " + sql + `\x1b`} {
+		if !strings.Contains(text, want) {
+			t.Errorf("no %q in:\n%s", want, text)
+		}
+	}
+}
