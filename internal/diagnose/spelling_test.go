@@ -49,6 +49,7 @@ func TestSpellingOfText(t *testing.T) {
 	}{
 		{recon.Geo, "de", "DE", `geo values differ only in letter case, as in "de" at the sender and "DE" at the receiver`},
 		{recon.Geo, "Köln", "KÖLN", "letter case"},
+		{recon.Campaign, "Köln sale", "Ko\u0308ln\u00a0sale", "Unicode form"},
 		{recon.Campaign, "101", "101.0", "only in a decimal point,"},
 		{recon.SenderID, "007", "7", "only in leading zeros,"},
 		{recon.Currency, "EUR", "EUR\x00", "only in space around them,"},

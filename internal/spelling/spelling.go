@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"whrecon/internal/recon"
 )
 
@@ -28,9 +30,11 @@ var (
 	Upper     = &Normalizer{"letter case", shifting('a', 'A'), "upper(%s)"}
 	LowerUTF8 = &Normalizer{"letter case", unicodeOnly(strings.ToLower), "lowerUTF8(%s)"}
 	UpperUTF8 = &Normalizer{"letter case", unicodeOnly(strings.ToUpper), "upperUTF8(%s)"}
-	NoDashes  = &Normalizer{"dashes", func(s string) string { return strings.ReplaceAll(s, "-", "") }, "replaceAll(%s, '-', '')"}
-	NoPoint   = replacing("a decimal point", `(.)[.]0+$`)
-	NoZeros   = &Normalizer{"leading zeros", func(s string) string { return strings.TrimLeft(s, "0") }, "trim(LEADING '0' FROM %s)"}
+	// OneForm joins a letter with its accent, and makes plain a no-break space or a wide letter.
+	OneForm  = &Normalizer{"the Unicode form of a character", unicodeOnly(norm.NFKC.String), "normalizeUTF8NFKC(%s)"}
+	NoDashes = &Normalizer{"dashes", func(s string) string { return strings.ReplaceAll(s, "-", "") }, "replaceAll(%s, '-', '')"}
+	NoPoint  = replacing("a decimal point", `(.)[.]0+$`)
+	NoZeros  = &Normalizer{"leading zeros", func(s string) string { return strings.TrimLeft(s, "0") }, "trim(LEADING '0' FROM %s)"}
 	// These two leave all but numbers alone, since "app 2.0" need not be "app 2".
 	NumberNoPoint = replacing("a decimal point", `^(-?[0-9]+)[.]0+$`)
 	NumberNoZeros = replacing("leading zeros", `^0+([0-9]+)$`)
@@ -80,9 +84,9 @@ func For(role recon.Role) Normalizers {
 		return Normalizers{Trim, Unquote, Lower, LowerUTF8, NoDashes, NoPoint, NoZeros}
 	case recon.Geo, recon.Currency:
 		// Codes are written in capitals.
-		return Normalizers{Trim, Upper, UpperUTF8, NumberNoPoint, NumberNoZeros}
+		return Normalizers{OneForm, Trim, Upper, UpperUTF8, NumberNoPoint, NumberNoZeros}
 	default:
-		return Normalizers{Trim, Lower, LowerUTF8, NumberNoPoint, NumberNoZeros}
+		return Normalizers{OneForm, Trim, Lower, LowerUTF8, NumberNoPoint, NumberNoZeros}
 	}
 }
 
