@@ -48,9 +48,9 @@ func (h *Hour) observe(was *Hour) {
 	h.Arrivals = &Arrivals{h.Arrivals.FirstAge, late}
 }
 
-// waited returns for how many hours a part of the hour's events stayed away after its first check.
-func (h *Hour) waited(part float64) int {
-	least := max(part*float64(h.sent()), 1)
+// waited returns for how many hours a fair part of the hour's events stayed away after its first check.
+func (h *Hour) waited() int {
+	least := max(loadPart*float64(h.sent()), 1)
 	i := slices.IndexFunc(h.Arrivals.Late, func(late uint64) bool { return float64(late) < least })
 	if i < 0 {
 		return len(h.Arrivals.Late)

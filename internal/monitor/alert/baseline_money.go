@@ -50,7 +50,8 @@ func (e *evaluator) findPrice(currency string) price {
 		p.mean = all.minor / all.events
 		p.day = p.mean * events * 24 / counted
 		for _, h := range hours {
-			p.deviation += math.Pow(h.minor-h.events*p.mean, 2) / all.events
+			off := h.minor - h.events*p.mean
+			p.deviation += off * off / all.events
 		}
 		p.deviation = math.Sqrt(p.deviation)
 	}

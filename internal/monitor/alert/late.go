@@ -149,7 +149,7 @@ func withoutResend(alike []*Hour) []*Hour {
 func slack(alike []*Hour) int {
 	var waits []int
 	for _, h := range alike {
-		if wait := h.waited(loadPart); wait > 0 {
+		if wait := h.waited(); wait > 0 {
 			waits = append(waits, h.Arrivals.FirstAge+wait)
 		}
 	}

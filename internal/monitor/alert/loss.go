@@ -137,7 +137,7 @@ func (e *evaluator) course(l *loss, h *Hour) Course {
 	switch share := l.level.plus(l.since).share(); {
 	case l.since.share() < l.level.share()/2 && evidence >= endEvidence:
 		return Stopped
-	case l.since.among >= l.level.among/24 && e.isUsual(l, share) && !(isLoss(l.kind) && share > underCeiling*e.Thresholds.Ceiling()):
+	case l.since.among >= l.level.among/24 && e.isUsual(l, share) && (!isLoss(l.kind) || share <= underCeiling*e.Thresholds.Ceiling()):
 		return Usual
 	default:
 		return Lasting

@@ -175,7 +175,7 @@ func (i *Incident) eased(hours []Hour) bool {
 	for _, h := range pointers(own[max(len(own)-int(tail/time.Hour), 0):]) {
 		left = left.plus(count{h.flagged(), h.sent()})
 	}
-	for _, h := range pointers(Within(own, i.Window.Widen(0, -tail))) {
+	for _, h := range pointers(Within(own, i.Widen(0, -tail))) {
 		for _, m := range h.Marks {
 			worse := m.Rule == Silence || normal{share: leeway * left.share()}.rare(m.Held, float64(h.sent()), ownChance)
 			if m.Course == Stopped && !m.EndTold && worse {

@@ -28,8 +28,8 @@ type Progress []Stop
 
 // CheckedUntil is the end of the last of the sorted hours that was really compared, or zero.
 func CheckedUntil(hours []Hour) time.Time {
-	for i := len(hours) - 1; i >= 0; i-- {
-		if h := &hours[i]; !h.Blank && (h.InFlight == 0 || 2*h.InFlight < h.Rows.Sender) {
+	for _, h := range slices.Backward(pointers(hours)) {
+		if !h.Blank && (h.InFlight == 0 || 2*h.InFlight < h.Rows.Sender) {
 			return h.window().End
 		}
 	}

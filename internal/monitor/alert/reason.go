@@ -80,9 +80,6 @@ func (r Reason) count() count { return count{r.Events, r.Among} }
 // Span reports whether the reason is about more than one hour.
 func (r Reason) Span() bool { return r.End.Sub(r.Start) > time.Hour }
 
-// broad reports whether the loss goes beyond the segments that have reasons.
-func (r Reason) broad() bool { return r.Rule == Share && r.Segment == "" }
-
 // subject is what a reason is about, whatever its hours.
 type subject struct {
 	rule     Rule

@@ -27,7 +27,7 @@ func findPeriod(hours []Hour) int {
 	for i := range hours {
 		waits[i] = math.NaN()
 		if h := &hours[i]; h.observed() && h.Arrivals.FirstAge <= liveAge && 2*h.absent() < h.sent() {
-			waits[i] = math.Log1p(float64(h.waited(loadPart)))
+			waits[i] = math.Log1p(float64(h.waited()))
 			waiting = waiting || waits[i] > 0
 		}
 	}
@@ -78,7 +78,7 @@ func longestWait(hours []Hour) int {
 	var waits []int
 	var lastLoad time.Time
 	for _, h := range seen {
-		wait := h.waited(loadPart)
+		wait := h.waited()
 		age := h.Arrivals.FirstAge + wait
 		switch load := h.Hour.Add(time.Duration(age) * time.Hour); {
 		case wait > 0 && !load.Equal(lastLoad):

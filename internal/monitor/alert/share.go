@@ -85,7 +85,7 @@ func (e *evaluator) testTotal(s *sample, c count) Reason {
 		usual = e.earlier.of(s.kind).normal
 	}
 	// With no history, an hour's total gets only as much room for chance as the hours around it need, unless events are known to come late.
-	if !e.baseline.of(s.kind).known && s.End.Sub(s.Start) == time.Hour && !(isAbsence(s.kind) && e.anyLate()) {
+	if !e.baseline.of(s.kind).known && s.End.Sub(s.Start) == time.Hour && (!isAbsence(s.kind) || !e.anyLate()) {
 		usual.share = min(usual.share, e.shareAround(s))
 	}
 	return e.test(s, c, usual, s.late, falseChance)

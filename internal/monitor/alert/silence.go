@@ -55,8 +55,7 @@ func usualRows(past []Hour, at time.Time) (usual uint64, firstWeek bool) {
 	var daily, weekly []uint64
 	var resumed, offTwice bool
 	offWeeks := 0
-	for i := len(past) - 1; i >= 0; i-- {
-		h := &past[i]
+	for _, h := range slices.Backward(pointers(past)) {
 		then := h.Hour.In(at.Location())
 		resumed = resumed || !h.empty()
 		if then.Hour() != at.Hour() || h.Blank {
@@ -66,7 +65,7 @@ func usualRows(past []Hour, at time.Time) (usual uint64, firstWeek bool) {
 		m := h.mark(subject{rule: Silence})
 		// A silent hour hands on what was expected of it, so that a long silence never becomes usual.
 		// But one on the first weekend, after which traffic came back, was a day off.
-		if m != nil && !(resumed && m.FixedThresholds && isWeekend(then.Weekday())) {
+		if m != nil && (!resumed || !m.FixedThresholds || !isWeekend(then.Weekday())) {
 			rows = m.UsualRows
 		}
 		daily = append(daily, rows)

@@ -113,8 +113,8 @@ func (o *score) simulate(t *testing.T, seed uint64, kind traffic, hours int) {
 			}
 		}
 		for _, i := range s.incidents {
-			real := slices.ContainsFunc(i.Hours, func(h alert.HourFigures) bool { return planted[int(h.Hour.Sub(monday).Hours())] != "" })
-			if !seen[i.ID] && !real {
+			holdsLoss := slices.ContainsFunc(i.Hours, func(h alert.HourFigures) bool { return planted[int(h.Hour.Sub(monday).Hours())] != "" })
+			if !seen[i.ID] && !holdsLoss {
 				o.blame(t, seed, hour, i.Reasons)
 			}
 			seen[i.ID] = true
@@ -224,7 +224,7 @@ func (loss lastingLoss) simulate(t *testing.T, seed uint64, kind traffic, hours 
 			t.Errorf("seed %d: a message in hour %d said that the loss had ended", seed, hour)
 		case lasting && s.failing() && alerted < 0:
 			alerted = hour
-		case !(lasting && s.failing()) && (alerted >= 0 || over >= 0 && hour >= over+day):
+		case (!lasting || !s.failing()) && (alerted >= 0 || over >= 0 && hour >= over+day):
 			t.Fatalf("seed %d: quiet in hour %d, though over the ceiling since hour %d", seed, hour, over)
 		}
 	}

@@ -46,9 +46,8 @@ func (e *evaluator) trim(fresh []*Hour) {
 
 // followed lists the counted segments whose loss has not been over for long, the latest first.
 func (e *evaluator) followed() (segments []report.Segment) {
-	hours := Within(e.hours, e.day.Widen(longestPause, 0))
-	for i := len(hours) - 1; i >= 0; i-- {
-		for _, m := range hours[i].Marks {
+	for _, h := range slices.Backward(pointers(Within(e.hours, e.day.Widen(longestPause, 0)))) {
+		for _, m := range h.Marks {
 			if e.counted[m.Segment] && len(segments) < maxFollowed && !slices.Contains(segments, m.Segment) {
 				segments = append(segments, m.Segment)
 			}

@@ -248,6 +248,6 @@ func once[K comparable, V any](known map[K]V, key K, work func() V) V {
 // anyLate reports whether the pair's events are known to come late at times.
 func (e *evaluator) anyLate() bool {
 	return len(e.Recorded) > 0 || slices.ContainsFunc(e.baseline.hours, func(h *Hour) bool {
-		return h.Arrivals != nil && h.Arrivals.lateAt(0) > 0 && h.waited(loadPart) == 0
+		return h.Arrivals != nil && h.Arrivals.lateAt(0) > 0 && h.waited() == 0
 	})
 }
