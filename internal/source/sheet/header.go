@@ -38,7 +38,7 @@ var (
 	sqlShape   = regexp.MustCompile(`^'|\w\(|\|\|`)
 )
 
-// headerNames holds the folded headers that would mean something to a side.
+// headerNames holds the folded headers that would mean something to a side. If it is nil, any word does.
 type headerNames map[string]bool
 
 func newHeaderNames(conf config.Side) headerNames {
@@ -73,7 +73,7 @@ func (v headerNames) likeness(cells []string) likeness {
 		if key != "" {
 			l.filled++
 		}
-		if v[key] && !seen[key] {
+		if (v[key] || v == nil && worded(key)) && !seen[key] {
 			l.known, seen[key] = l.known+1, true
 		}
 	}
