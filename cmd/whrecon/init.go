@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -24,56 +25,61 @@ import (
 )
 
 type initFlags struct {
-	tables                  recon.Sides[string]
-	config, dsn, name, zone string
-	force                   bool
+	sides             recon.Sides[string]
+	config, dsn, name string
+	// options has the values of each of readOptionFlags.
+	options [len(readOptionFlags)][]string
+	force   bool
 }
 
 func (a *app) initCommand() *cobra.Command {
 	var f initFlags
 	command := &cobra.Command{
-		Use:   "init --sender DB.TABLE --receiver DB.TABLE",
-		Short: "Write a first config from two tables' columns",
-		Long: `Read the names and types of two tables' columns, and write a config that maps
-them to roles. Each guess is marked, with other possible columns. No row is
-read, so run check next. The file never holds a password.
+		Use:   "init --sender TABLE|FILE --receiver TABLE|FILE",
+		Short: "Write a first config from two tables or files",
+		Long: `Write a config that maps the columns of two tables or files to roles. Each guess
+is marked, with other possible columns. The config never holds a password.
+
+Of two tables only the names and types are read, so run check next. With a
+file, the events that both sides have also show the key, the amount and how to
+read the file. What they do not show is refused, with the flag to add. A flag
+for files takes SIDE=VALUE for one side.
 
 Exit codes:
   0  the config was written
-  2  bad usage or password; or it was written, but a column must be chosen in it
+  2  bad usage, password or file; or it was written, but a column must be chosen
   3  could not read the tables or write the file; running again may help`,
-		Example: `  export ` + config.DSNVariable + `=clickhouse://reader:PASSWORD@localhost:9000/dwh
+		Example: `  whrecon init --sender sent.csv --receiver partner.xlsx
+  export ` + config.DSNVariable + `=clickhouse://reader:PASSWORD@localhost:9000/dwh
   whrecon init --sender dwh.postbacks_sent --receiver dwh.conversions
-  whrecon init --sender sent --receiver got --name acme --config acme.yaml`,
+  whrecon init --sender sent --receiver got --name acme --config acme.yaml
+  whrecon init --sender sent --receiver 'in/*.csv' --encoding windows-1251`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.initConfig(cmd.Context(), f) },
 	}
 	flags := command.Flags()
 	for _, side := range recon.BothSides {
-		flags.StringVar(f.tables.Of(side), string(side), "", "take the "+string(side)+" from the table `DB.TABLE`")
+		flags.StringVar(f.sides.Of(side), string(side), "", "take the "+string(side)+" from `TABLE|FILE`: DB.TABLE, a path, a quoted glob or an s3:// URL")
 	}
 	flags.StringVar(&f.config, "config", "", "write this `FILE` (default $"+configVariable+", then ./"+defaultConfig+")")
 	flags.StringVar(&f.dsn, "dsn", "", "connect to `DSN` (default $"+config.DSNVariable+")")
-	flags.StringVar(&f.name, "name", "", "call the pair `NAME` (default: the receiver's table)")
-	flags.StringVar(&f.zone, "timezone", "", "the pair's time `ZONE` (default UTC)")
+	flags.StringVar(&f.name, "name", "", "call the pair `NAME` (default: the receiver's table or file)")
+	for i, flag := range readOptionFlags {
+		flags.StringArrayVar(&f.options[i], flag.name, nil, flag.usage)
+	}
 	registerForce(flags, &f.force)
 	return command
 }
 
 func (a *app) initConfig(ctx context.Context, f initFlags) error {
-	draft, err := f.draft()
-	if err != nil {
-		return err
-	}
-	warehouse, err := f.warehouse()
-	if err != nil {
-		return err
-	}
-	draft.DSN, draft.Secretive = warehouse.PublicDSN()
-	if err := readSchemas(ctx, warehouse, &draft); err != nil {
-		return keysAsFlags(err)
-	}
 	path := configPath(f.config)
+	pair, draft, err := f.draft(path)
+	if err != nil {
+		return err
+	}
+	if err := f.guess(ctx, pair, &draft); err != nil {
+		return err
+	}
 	if err := writeConfig(path, draft.YAML(), f.force); err != nil {
 		return err
 	}
@@ -85,35 +91,49 @@ func (a *app) initConfig(ctx context.Context, f initFlags) error {
 	return requireColumns(path, draft)
 }
 
-// draft holds what the flags alone decide.
-func (f initFlags) draft() (d draft.Config, err error) {
+// draft holds what the flags alone decide, for a config at path.
+func (f initFlags) draft(path string) (pair config.Pair, d draft.Config, err error) {
+	pair = config.Bare().Pairs[0]
 	for _, side := range recon.BothSides {
-		if *f.tables.Of(side) == "" {
-			return d, recon.Usagef("name both tables, as in --sender dwh.postbacks_sent --receiver dwh.conversions")
+		switch text := *f.sides.Of(side); {
+		case text == "":
+			return pair, d, recon.Usagef("name both tables or files, as in --sender dwh.postbacks_sent --receiver partner.csv")
+		case namesFile(text):
+			file := &draft.File{Label: text}
+			*d.Files.Of(side) = file
+			if err = pair.Sides.Of(side).UseFile(text); err == nil {
+				file.Path, err = fromConfig(path, text)
+			}
+		default:
+			*d.Tables.Of(side), err = config.ParseTable(text)
 		}
-		*d.Tables.Of(side), err = config.ParseTable(*f.tables.Of(side))
 		if err != nil {
-			return d, recon.Usagef("--%s: %w", side, err)
+			return pair, d, recon.Usagef("--%s: %w", side, err)
 		}
 	}
-	var pair config.Pair
-	if err := pair.SetZone(cmp.Or(f.zone, "UTC")); err != nil {
-		return d, recon.Usagef("--timezone: %w", err)
+	if err := f.applyReading(&pair, &d); err != nil {
+		return pair, d, err
 	}
-	if err := pair.SetName(cmp.Or(f.name, d.Tables.Receiver.Name)); err != nil && f.name != "" {
-		return d, recon.Usagef("--name: %w", err)
+	stem, _, _ := strings.Cut(filepath.Base(f.sides.Receiver), ".")
+	if err := pair.SetName(cmp.Or(f.name, d.Tables.Receiver.Name, stem)); err != nil && f.name != "" {
+		return pair, d, recon.Usagef("--name: %w", err)
 	}
 	d.Name, d.Zone = cmp.Or(pair.Name, "postbacks"), pair.Zone.String()
-	return d, nil
+	return pair, d, nil
 }
 
-func (f initFlags) warehouse() (config.Warehouse, error) {
+func (f initFlags) warehouse(d draft.Config) (config.Warehouse, error) {
 	from, dsn := "--dsn", f.dsn
 	if dsn == "" {
 		from, dsn = config.DSNVariable, os.Getenv(config.DSNVariable)
 	}
 	if dsn == "" {
-		return config.Warehouse{}, recon.Usagef("say where the tables are: set %s, or give --dsn, as in clickhouse://reader@localhost:9000/dwh", from)
+		table := f.sides.Sender
+		if d.Files.Sender != nil {
+			table = f.sides.Receiver
+		}
+		return config.Warehouse{}, recon.Usagef("there is no file %s; if it is a table, say where the tables are: "+
+			"set %s, or give --dsn, as in clickhouse://reader@localhost:9000/dwh", table, from)
 	}
 	warehouse, err := config.WarehouseAt(dsn)
 	if err != nil {
@@ -126,7 +146,7 @@ func (f initFlags) warehouse() (config.Warehouse, error) {
 func (f initFlags) notes(d draft.Config) []string {
 	variable := os.Getenv(config.DSNVariable)
 	switch {
-	case f.dsn == "" || f.dsn == variable:
+	case !d.HasTable() || f.dsn == "" || f.dsn == variable:
 	case variable != "":
 		return []string{config.DSNVariable + " is set to a different DSN than --dsn, and overrides the file. Change it before you continue."}
 	case d.Secretive:
@@ -135,24 +155,44 @@ func (f initFlags) notes(d draft.Config) []string {
 	return nil
 }
 
-func readSchemas(ctx context.Context, warehouse config.Warehouse, d *draft.Config) error {
-	conn, err := exec.Connect(ctx, warehouse)
+// guess fills in what the tables and files show.
+func (f initFlags) guess(ctx context.Context, pair config.Pair, d *draft.Config) error {
+	var inputs recon.Sides[guess.Input]
+	if !d.HasTable() {
+		return guessWithFiles(ctx, nil, pair, inputs, d)
+	}
+	warehouse, err := f.warehouse(*d)
 	if err != nil {
 		return err
 	}
-	defer conn.Close()
-	var types recon.Sides[map[string]string]
-	for _, side := range recon.BothSides {
-		*d.Tables.Of(side), *types.Of(side), err = source.Describe(ctx, conn, side, *d.Tables.Of(side))
-		if err != nil {
-			return err
-		}
+	d.DSN, d.Secretive = warehouse.PublicDSN()
+	conn, err := exec.Connect(ctx, warehouse)
+	if err != nil {
+		return keysAsFlags(err)
 	}
-	if d.Tables.Sender == d.Tables.Receiver {
+	defer conn.Close()
+	for _, side := range recon.BothSides {
+		if *d.Files.Of(side) != nil {
+			continue
+		}
+		if *d.Tables.Of(side), inputs.Of(side).Types, err = source.Describe(ctx, conn, side, *d.Tables.Of(side)); err != nil {
+			return keysAsFlags(err)
+		}
+		pair.Sides.Of(side).Table = *d.Tables.Of(side)
+	}
+	switch {
+	case d.HasFile():
+		return guessWithFiles(ctx, conn, pair, inputs, d)
+	case d.Tables.Sender == d.Tables.Receiver:
 		return recon.Usagef("--sender and --receiver are both %s, which would always match itself; "+
 			"name two tables, or write the config by hand with a where for each side", d.Tables.Sender)
 	}
-	d.Mapping = guess.Roles(types)
+	return guessRoles(ctx, conn, inputs, pair, d)
+}
+
+// guessRoles also reads the unit of a table's number that stands for a time.
+func guessRoles(ctx context.Context, conn *exec.Conn, inputs recon.Sides[guess.Input], pair config.Pair, d *draft.Config) error {
+	d.Mapping = guess.Roles(inputs, pair.Zone)
 	for _, side := range recon.BothSides {
 		choices := d.Sides.Of(side).Choices
 		for i, c := range choices {
@@ -161,7 +201,7 @@ func readSchemas(ctx context.Context, warehouse config.Warehouse, d *draft.Confi
 			}
 			column, err := source.WithDigits(ctx, conn, planner.TableName(*d.Tables.Of(side)), c.Role, c.Converted)
 			if err != nil {
-				return err
+				return keysAsFlags(err)
 			}
 			choices[i].SQL = []recon.SQL{column.AsTime()}
 		}

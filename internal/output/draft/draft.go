@@ -16,6 +16,8 @@ type Config struct {
 	guess.Mapping
 	Name, Zone string
 	Tables     recon.Sides[config.Table]
+	// Files is nil for a side that is a table.
+	Files recon.Sides[*File]
 	// DSN holds no secret, and Secretive says that the one which was used did.
 	DSN       string
 	Secretive bool
@@ -27,19 +29,21 @@ const undecided = "CHOOSE_A_COLUMN"
 // YAML is the text of the config file.
 func (d Config) YAML() []byte {
 	var f yamlFile
-	f.comment(0, "Each guess uses only a column's name and type. `whrecon check` tests them on the data.")
-	f.line(0, "warehouse:", "")
-	if d.Secretive {
-		f.comment(1, "This has no password. Put the whole DSN in "+config.DSNVariable+", which overrides this.")
+	f.comment(0, d.Basis()+" `whrecon check` tests them on the data.")
+	if d.HasTable() {
+		f.line(0, "warehouse:", "")
+		if d.Secretive {
+			f.comment(1, "This has no password. Put the whole DSN in "+config.DSNVariable+", which overrides this.")
+		}
+		f.line(1, "dsn: "+format.YAMLText(d.DSN), "")
 	}
-	f.line(1, "dsn: "+format.YAMLText(d.DSN), "")
 	f.comment(0, "store: /var/lib/whrecon  # or s3://BUCKET/PREFIX; run and redeliver need one")
 	f.line(0, "pairs:", "")
 	f.line(1, "- name: "+format.YAMLText(d.Name), "")
 	f.line(2, "timezone: "+format.YAMLText(d.Zone), "what a day means, as in Europe/Berlin")
 	var ignored recon.Roles
 	for _, i := range d.Ignored {
-		f.comment(2, "NOT COMPARED: "+WhyIgnored(i))
+		f.comment(2, "NOT COMPARED: "+d.WhyIgnored(i))
 		ignored = append(ignored, i.Role)
 	}
 	for _, role := range d.AbsentRoles() {
@@ -49,7 +53,7 @@ func (d Config) YAML() []byte {
 		f.line(2, "ignore: "+format.YAMLList(ignored), "take a role out once both sides map it")
 	}
 	for _, side := range recon.BothSides {
-		f.side(side, *d.Tables.Of(side), *d.Sides.Of(side))
+		f.side(side, *d.Tables.Of(side), *d.Files.Of(side), *d.Sides.Of(side))
 	}
 	return []byte(f.String())
 }
@@ -93,16 +97,20 @@ func (f *yamlFile) comment(depth int, text string) {
 	}
 }
 
-func (f *yamlFile) side(side recon.Side, table config.Table, s guess.Side) {
+func (f *yamlFile) side(side recon.Side, table config.Table, file *File, s guess.Side) {
 	f.line(2, string(side)+":", "")
-	f.line(3, "table: "+format.YAMLText(table.Typed()), "")
+	if file != nil {
+		f.file(*file, s.Settings)
+	} else {
+		f.line(3, "table: "+format.YAMLText(table.Typed()), "")
+	}
 	if len(s.Parties) > 0 {
 		f.comment(3, "where: "+format.Value(s.Parties[0])+" = 'NAME'  # if other partners share the table")
 	}
 	f.line(3, "columns:", "")
 	for _, c := range s.Choices {
 		if c.Doubt != guess.NoDoubt {
-			f.comment(4, doubtTexts[c.Doubt])
+			f.comment(4, doubtText(c.Doubt, side))
 		}
 		text := format.YAMLSQL(c.SQL)
 		if c.Lacking() {
@@ -133,24 +141,43 @@ func commentOn(c guess.Choice) string {
 }
 
 var doubtTexts = map[guess.Doubt]string{
-	guess.RowID:          "This may only number the table's rows. The key must be an ID that both sides know.",
-	guess.ClickAsKey:     "The tables share no event ID, so the click is the key. If a click can convert twice, list a second part.",
-	guess.KeyWithinClick: "A transaction ID is often unique only within its click, so the key has both.",
-	guess.CreationTime:   "If this is when the row was written, not when the event happened, add occurred_at to ignore.",
-	guess.UnknownTime:    "No column's name suggests an event time. This must be when the event happened.",
-	guess.ConvertedTime:  "The column is not a DateTime. It is read as UTC; a number's length decides its unit.",
-	guess.OwnClock:       "If each side sets this from its own clock, add status_version to ignore.",
-	guess.IntegerMoney:   "An integer is read as minor units. If 12 means 12.00, rename the key to amount.",
-	guess.OtherWords:     "One side has numbers and the other words. `whrecon check` proposes a statuses list.",
+	guess.RowID:            "This may only number the table's rows. The key must be an ID that both sides know.",
+	guess.ClickAsKey:       "The sides share no event ID, so the click is the key. If a click can convert twice, list a second part.",
+	guess.KeyWithinClick:   "A transaction ID is often unique only within its click, so the key has both.",
+	guess.CreationTime:     "If this is when the row was written, not when the event happened, add occurred_at to ignore.",
+	guess.UnknownTime:      "No column's name suggests an event time. This must be when the event happened.",
+	guess.ConvertedTime:    "The column is not a DateTime. It is read as UTC; a number's length decides its unit.",
+	guess.OwnClock:         "If each side sets this from its own clock, add status_version to ignore.",
+	guess.IntegerMoney:     "An integer is read as minor units. If 12 means 12.00, rename the key to amount.",
+	guess.OtherWords:       "One side has numbers and the other words. `whrecon check` proposes a statuses list.",
+	guess.NoSharedIDs:      "No column has IDs that the other side has, so only names chose the key. Check that both sides cover the same days.",
+	guess.UnknownZone:      "The times have no zone, and the other side's events do not show one. They are read in the pair's; for another, run init with --timezone SIDE=ZONE.",
+	guess.WholeMoney:       "Whole numbers in a file are read as major units. If 1250 means 12.50, rename the key to amount_minor.",
+	guess.OtherAmounts:     "Most events have another amount on the other side, and no column fits better.",
+	guess.UnitPrice:        "This rests on a unit's price, and no event on the other side confirms it.",
+	guess.OtherStatuses:    "Most events have another status on the other side. If the words mean the same, map them under statuses; `whrecon check` shows them.",
+	guess.CurrencyFromSign: "No column has the currency, so it is what the amounts or their header show.",
+	guess.SharedSign:       "Several currencies have the amounts' sign, and this is only the commonest. Correct it if another is meant.",
+}
+
+func doubtText(doubt guess.Doubt, side recon.Side) string {
+	return strings.ReplaceAll(doubtTexts[doubt], "SIDE", string(side))
 }
 
 // WhyIgnored says why a role that one side has is not compared.
-func WhyIgnored(i guess.Ignored) string {
+func (d Config) WhyIgnored(i guess.Ignored) string {
+	dayZone := "UTC"
+	if *d.Files.Of(i.Side) != nil {
+		dayZone = "its time zone"
+	}
 	return format.RoleName(i.Role) + ", because " + fmt.Sprintf(map[guess.Reason]string{
-		guess.Absent:      "no column was found for it at the %s.",
-		guess.ArrivalOnly: "the %s's only time is when it wrote the row. That time still decides its window.",
-		guess.DateOnly:    "the %s has only a date. Drill whole days in UTC.",
-		guess.Unlike:      "only the %s has it as a number.",
+		guess.Absent:       "no column was found for it at the %s.",
+		guess.ArrivalOnly:  "the %s's only time is when it wrote the row. That time still decides its window.",
+		guess.DateOnly:     "the %s has only a date. Drill whole days in " + dayZone + ".",
+		guess.Unlike:       "only the %s has it as a number.",
+		guess.OtherClock:   "the %s's times are up to a few minutes off. They still decide its window.",
+		guess.Contradicted: "the %s has only a unit's price or a fee, which is not the other side's amount.",
+		guess.OtherValues:  "no event has the same value at the %s.",
 	}[i.Reason], i.Side)
 }
 
@@ -174,9 +201,9 @@ func (d Config) Doubts() (lines []string) {
 			switch {
 			case doubt == guess.NoDoubt:
 			case own.Sender != own.Receiver:
-				lines = append(lines, fmt.Sprintf("The %s's %s: %s", side, role, doubtTexts[doubt]))
+				lines = append(lines, fmt.Sprintf("The %s's %s: %s", side, role, doubtText(doubt, side)))
 			case side == recon.Sender:
-				lines = append(lines, fmt.Sprintf("%s: %s", role, doubtTexts[doubt]))
+				lines = append(lines, fmt.Sprintf("%s: %s", role, doubtText(doubt, side)))
 			}
 		}
 	}

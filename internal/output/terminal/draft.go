@@ -15,8 +15,14 @@ func (t Printer) Draft(w io.Writer, path string, d draft.Config, notes []string)
 	p.section(green, "WROTE", []string{format.Escape(path) + ", with the pair " + d.Name})
 	p.section(bold, "Columns", columnTable(d))
 	p.WriteByte('\n')
+	if d.HasFile() {
+		p.continued(faint, "Note", format.Wrap(d.Basis()))
+	}
+	for _, setting := range d.Settings() {
+		p.continued(bold, "Guessed", format.Wrap(setting))
+	}
 	for _, i := range d.Ignored {
-		p.continued(yellow, "Warning", format.Wrap("Not compared: "+draft.WhyIgnored(i)))
+		p.continued(yellow, "Warning", format.Wrap("Not compared: "+d.WhyIgnored(i)))
 	}
 	for _, role := range d.AbsentRoles() {
 		p.continued(yellow, "Warning", format.Wrap("Not compared: "+draft.WhyAbsent(role)))
@@ -33,7 +39,7 @@ func (t Printer) Draft(w io.Writer, path string, d draft.Config, notes []string)
 }
 
 func columnTable(d draft.Config) []string {
-	rows := [][]string{{"", format.Value(d.Tables.Sender.String()), format.Value(d.Tables.Receiver.String())}}
+	rows := [][]string{{"", format.Value(d.Label(recon.Sender)), format.Value(d.Label(recon.Receiver))}}
 	for _, role := range recon.DefaultRoles.Names() {
 		row := []string{string(role), "-", "-"}
 		for i, side := range recon.BothSides {

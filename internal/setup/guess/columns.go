@@ -8,17 +8,35 @@ import (
 
 	"whrecon/internal/planner"
 	"whrecon/internal/recon"
+	"whrecon/internal/source/sheet"
 )
 
-// column is a table's column; as a candidate for a role, it has a rank.
+// column is a table's or a file's column; as a candidate for a role, it has a rank.
 type column struct {
 	name, typeName string
 	kind           planner.Kind
 	bits           int
 	rank           int
+	// headers are what a config calls a file's column: several for a date and its time. A table's has none.
+	headers []string
+	// cells are the values in the rows that were seen, if any.
+	cells []sheet.Cell
+	// factors are the quantity and the price of a product.
+	factors columns
+	// doubt is set where the column is made up.
+	doubt Doubt
 }
 
-func (c column) sql() recon.SQL { return planner.Identifier(c.name) }
+func (c column) sql() []recon.SQL {
+	if c.headers == nil {
+		return []recon.SQL{planner.Identifier(c.name)}
+	}
+	entries := make([]recon.SQL, len(c.headers))
+	for i, header := range c.headers {
+		entries[i] = recon.SQL(header)
+	}
+	return entries
+}
 
 func (c column) is(kinds ...planner.Kind) bool { return slices.Contains(kinds, c.kind) }
 
@@ -28,6 +46,9 @@ func (c column) fitsText() bool { return c.fitsID() || c.is(planner.KindLabel) }
 
 // numbered reports whether the column holds a thing's number rather than its name.
 func (c column) numbered() bool {
+	if c.headers != nil && len(c.cells) > 0 {
+		return c.is(planner.KindInteger)
+	}
 	return c.is(planner.KindInteger) || strings.HasSuffix(squash(c.name), "id")
 }
 
@@ -46,7 +67,7 @@ func columnsOf(types map[string]string) (all columns) {
 func (all columns) ranked(rank func(name string) int, fits func(column) bool) (found columns) {
 	for _, c := range all {
 		c.rank = rank(c.name)
-		if c.rank >= 0 && fits(c) {
+		if c.rank >= 0 && (c.headers == nil || !c.blank()) && fits(c) {
 			found = append(found, c)
 		}
 	}
@@ -81,8 +102,7 @@ func bestPair(found *recon.Sides[columns], cost func(sender, receiver column) in
 			}
 		}
 	}
-	found.Sender = append(columns{sender}, found.Sender.without(sender.name)...)
-	found.Receiver = append(columns{receiver}, found.Receiver.without(receiver.name)...)
+	lead(found, recon.Sides[column]{Sender: sender, Receiver: receiver})
 }
 
 // mismatch outweighs any difference between the ranks of known names.

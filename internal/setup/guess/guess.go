@@ -1,11 +1,14 @@
-// Package guess decides from two tables' column names and types what serves each role. It does no I/O.
+// Package guess decides what serves each role from two sides' column names and types, and from their values where it has some. It does no I/O.
 package guess
 
 import (
+	"cmp"
 	"slices"
+	"time"
 
 	"whrecon/internal/planner"
 	"whrecon/internal/recon"
+	"whrecon/internal/source/sheet"
 )
 
 // Mapping is what a pair's config should say of its columns.
@@ -13,14 +16,18 @@ type Mapping struct {
 	Sides recon.Sides[Side]
 	// Ignored are the roles that cannot be compared.
 	Ignored []Ignored
+	// Matches counts the events that were seen on both sides.
+	Matches int
 }
 
-// Side is one table's roles.
+// Side is one side's roles.
 type Side struct {
 	// Choices are in the order of recon.DefaultRoles.
 	Choices []Choice
 	// Parties are columns that hint at a table which several partners share.
 	Parties []string
+	// Settings say how to read a file.
+	Settings []Setting
 }
 
 // Choice is what serves one role.
@@ -55,6 +62,14 @@ const (
 	OwnClock
 	IntegerMoney
 	OtherWords
+	NoSharedIDs
+	UnknownZone
+	WholeMoney
+	OtherAmounts
+	UnitPrice
+	OtherStatuses
+	CurrencyFromSign
+	SharedSign
 )
 
 // Ignored is a role that is left out of the comparison because of one side.
@@ -77,17 +92,34 @@ const (
 	DateOnly
 	// Unlike means that it has a number where the other has a name or a time.
 	Unlike
+	// OtherClock means that its times are a little off the other's.
+	OtherClock
+	// Contradicted means that its only money is a unit's price or a fee, and not the other's amount.
+	Contradicted
+	// OtherValues means that matching events do not have the same value.
+	OtherValues
 )
 
 type guesser struct {
 	Mapping
-	free recon.Sides[columns]
+	inputs   recon.Sides[Input]
+	previews recon.Sides[sheet.Preview]
+	// zone is the pair's.
+	zone    *time.Location
+	free    recon.Sides[columns]
+	matches []match
+	// occurred and amounts are the columns that took those roles.
+	occurred, amounts recon.Sides[column]
 }
 
-// Roles maps two tables, given as the type of each column.
-func Roles(types recon.Sides[map[string]string]) Mapping {
-	g := &guesser{free: recon.Sides[columns]{Sender: columnsOf(types.Sender), Receiver: columnsOf(types.Receiver)}}
+// Roles maps two sides of a pair whose days are in zone.
+func Roles(inputs recon.Sides[Input], zone *time.Location) Mapping {
+	g := &guesser{inputs: inputs, zone: zone}
+	for _, side := range recon.BothSides {
+		g.open(side)
+	}
 	g.key()
+	g.Matches = len(g.matches)
 	g.times()
 	g.version()
 	g.money()
@@ -95,7 +127,7 @@ func Roles(types recon.Sides[map[string]string]) Mapping {
 		g.plain(role)
 	}
 	for _, side := range recon.BothSides {
-		g.finish(side, *types.Of(side))
+		g.finish(side)
 	}
 	return g.Mapping
 }
@@ -110,13 +142,22 @@ func (g *guesser) find(v vocabulary, fits func(column) bool) (found recon.Sides[
 // take gives a role to the first of its candidates. The result is valid until the next call.
 func (g *guesser) take(side recon.Side, role recon.Role, found columns) *Choice {
 	*g.free.Of(side) = g.free.Of(side).without(found[0].name)
-	return g.add(side, Choice{Role: role, SQL: []recon.SQL{found[0].sql()}, Others: found[1:].names()})
+	return g.add(side, Choice{Role: role, SQL: found[0].sql(), Others: found[1:].names(), Doubt: found[0].doubt})
 }
 
 func (g *guesser) add(side recon.Side, c Choice) *Choice {
 	choices := &g.Sides.Of(side).Choices
 	*choices = append(*choices, c)
 	return &(*choices)[len(*choices)-1]
+}
+
+// choice is nil for a role that has none yet.
+func (g *guesser) choice(side recon.Side, role recon.Role) *Choice {
+	choices := g.Sides.Of(side).Choices
+	if i := slices.IndexFunc(choices, func(c Choice) bool { return c.Role == role }); i >= 0 {
+		return &choices[i]
+	}
+	return nil
 }
 
 func (g *guesser) ignore(role recon.Role, side recon.Side, reason Reason) {
@@ -141,9 +182,22 @@ func (g *guesser) plain(role recon.Role) {
 	named := role != recon.ClickID && role != recon.PayloadHash
 	unlike := func(s, r column) bool { return named && s.numbered() != r.numbered() }
 	bestPair(&found, func(s, r column) int { return costIf(squash(s.name) != squash(r.name)) + costIf(unlike(s, r)) })
+	if role == recon.Currency {
+		g.currencies(&found)
+	}
+	// A short number, such as a quantity of 1, is the same as many things by chance.
+	best, agreed := g.alike(found, func(c column) bool { return c.fitsText() && !c.counts() }, g.sameText)
+	if agreed {
+		lead(&found, best)
+	}
 	doubt := NoDoubt
 	switch {
-	case !g.onBoth(role, found) || !unlike(found.Sender[0], found.Receiver[0]):
+	case !g.onBoth(role, found) || agreed:
+	case len(g.matches) > 0 && role == recon.Status:
+		doubt = OtherStatuses
+	case len(g.matches) > 0 && named && role != recon.Currency && g.sameText(found.Sender[0], found.Receiver[0]) == 0:
+		g.ignore(role, recon.Receiver, OtherValues)
+	case !unlike(found.Sender[0], found.Receiver[0]):
 	case role == recon.Status:
 		doubt = OtherWords
 	case squash(found.Sender[0].name) == squash(found.Receiver[0].name):
@@ -155,19 +209,20 @@ func (g *guesser) plain(role recon.Role) {
 	}
 	for _, side := range recon.BothSides {
 		if candidates := *found.Of(side); len(candidates) > 0 {
-			g.take(side, role, candidates).Doubt = doubt
+			g.take(side, role, candidates).Doubt = cmp.Or(candidates[0].doubt, doubt)
 		}
 	}
 }
 
 // finish unmaps the roles that would otherwise take a column by its name, and puts the choices in order.
-func (g *guesser) finish(side recon.Side, types map[string]string) {
-	s := g.Sides.Of(side)
-	chosen := func(role recon.Role) bool {
-		return slices.ContainsFunc(s.Choices, func(c Choice) bool { return c.Role == role })
-	}
+func (g *guesser) finish(side recon.Side) {
+	s, types := g.Sides.Of(side), g.inputs.Of(side).Types
 	for _, role := range recon.DefaultRoles.Names() {
-		if _, exists := types[string(role)]; exists && !chosen(role) {
+		_, exists := types[string(role)]
+		if g.file(side) != nil {
+			exists = slices.ContainsFunc(g.previews.Of(side).Header, func(header string) bool { return sheet.SameHeader(header, string(role)) })
+		}
+		if exists && g.choice(side, role) == nil {
 			g.add(side, Choice{Role: role})
 		}
 	}

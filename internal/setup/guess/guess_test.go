@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"whrecon/internal/recon"
 )
@@ -65,7 +66,7 @@ func TestRoles(t *testing.T) {
 		{"status UInt8", "http_status UInt16, state", recon.Status, "status / state"},
 		{"http_status UInt16", "response_status UInt16", recon.Status, "- / -"},
 	} {
-		m := Roles(recon.Sides[map[string]string]{Sender: table(c.sender), Receiver: table(c.receiver)})
+		m := Roles(recon.Sides[Input]{Sender: Input{Types: table(c.sender)}, Receiver: Input{Types: table(c.receiver)}}, time.UTC)
 		if got := served(m, c.role); got != c.want {
 			t.Errorf("%s of (%s) and (%s): got %q, want %q", c.role, c.sender, c.receiver, got, c.want)
 		}
