@@ -155,6 +155,7 @@ var doubtTexts = map[guess.Doubt]string{
 	guess.WholeMoney:       "Whole numbers in a file are read as major units. If 1250 means 12.50, rename the key to amount_minor.",
 	guess.OtherAmounts:     "Most events have another amount on the other side, and no column fits better.",
 	guess.UnitPrice:        "This rests on a unit's price, and no event on the other side confirms it.",
+	guess.UnnamedMoney:     "No column is named like money. The sides agree in this number; remove it if it is something else.",
 	guess.OtherStatuses:    "Most events have another status on the other side. If the words mean the same, map them under statuses; `whrecon check` shows them.",
 	guess.CurrencyFromSign: "No column has the currency, so it is what the amounts or their header show.",
 	guess.SharedSign:       "Several currencies have the amounts' sign, and this is only the commonest. Correct it if another is meant.",

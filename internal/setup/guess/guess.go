@@ -67,6 +67,7 @@ const (
 	WholeMoney
 	OtherAmounts
 	UnitPrice
+	UnnamedMoney
 	OtherStatuses
 	CurrencyFromSign
 	SharedSign

@@ -42,6 +42,7 @@ func (g *guesser) money() {
 		})
 	}
 	bestPair(&found, func(s, r column) int { return costIf(stem(s.name) != stem(r.name)) })
+	named := len(found.Sender)+len(found.Receiver) > 0
 	agreed, proven := g.moneyByValues(&found)
 	both := g.onBoth(recon.AmountMinor, found)
 	for _, side := range recon.BothSides {
@@ -56,6 +57,8 @@ func (g *guesser) money() {
 		c := g.takeAmount(side, *found.Of(side), agreed)
 		g.decimalMark(side, g.amounts, agreed)
 		switch best := *g.amounts.Of(side); {
+		case proven && !named:
+			c.Doubt = UnnamedMoney
 		case proven:
 		case both && len(g.matches) > 0:
 			c.Doubt = OtherAmounts
