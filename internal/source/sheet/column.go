@@ -160,7 +160,7 @@ func (r *Reader) readAmount(c *Column, at *cursor, text string, machine bool) (s
 	case n.whole > maxWhole || n.places > maxPlaces:
 		return "", errTooLong
 	case n.signed && len(r.Roles[recon.Currency]) == 0:
-		return "", fmt.Errorf(`has a currency sign, which would not be compared; say what it is under %s.columns, as in currency: "'USD'"`, r.Side)
+		return "", fmt.Errorf(`has a currency sign, which would not be compared; say what it is under %s.columns, as in currency: "'USD'", and under the %s's too if it has none`, r.Side, r.Side.Other())
 	}
 	c.Whole, c.Places = max(c.Whole, n.whole), max(c.Places, n.places)
 	return n.plain, c.mark.agree(n.shows, at, text)
