@@ -76,9 +76,13 @@ var paddings = func() map[rune]padding {
 
 // unpad removes such space, for the CSV library would not end the cell there.
 func (l layout) unpad(lines []byte) []byte {
+	// Even the quick pattern is slow on a file that has many quotes.
+	if l.unquoted || !bytes.Contains(lines, []byte(`" `)) && (l.separator == '\t' || !bytes.Contains(lines, []byte("\"\t"))) {
+		return lines
+	}
 	p := paddings[l.separator]
 	// Neighbours share a separator, so one pass takes every other cell.
-	for pass := 0; pass < 2 && !l.unquoted && p.quick.Match(lines); pass++ {
+	for pass := 0; pass < 2 && p.quick.Match(lines); pass++ {
 		lines = p.exact.ReplaceAll(lines, []byte("$1$2"))
 	}
 	return lines
