@@ -58,6 +58,9 @@ type Pair struct {
 	DeliveryLog *Side
 	// Redeliver is nil when the pair has no such block; see Redelivery.
 	Redeliver *Redeliver
+	// SplitBy is the dimension each of whose values the scheduled job watches by itself, if any.
+	SplitBy recon.Role
+	Values  []ValueSettings
 }
 
 // Side is one table and the meaning of its columns.

@@ -63,6 +63,7 @@ var pairFields = fields[Pair]{
 	{"receiver", func(v value, p *Pair) error { return readTableOrFile(v, &p.Sides.Receiver) }},
 	{"delivery_log", readDeliveryLog},
 	{"redeliver", readRedeliver},
+	{"split_by", readLater}, {"values", readLater},
 }
 
 var watermarkFields = fields[recon.WatermarkRule]{
@@ -112,7 +113,7 @@ func readPair(listPath string, v value, defaults Pair) (Pair, error) {
 	if !pair.Has(recon.Sender) && !pair.Has(recon.Receiver) {
 		return Pair{}, v.missing("sender", `add it and the receiver with their tables, as in "sender: {table: dwh.events}"`)
 	}
-	return pair, nil
+	return pair, readSplit(entries, &pair)
 }
 
 var safeName = regexp.MustCompile(`^[A-Za-z0-9]([A-Za-z0-9_.-]{0,62}[A-Za-z0-9])?$`)

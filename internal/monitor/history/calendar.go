@@ -18,6 +18,7 @@ type Calendars struct {
 // Calendar is one pair's latest days, oldest first.
 type Calendar struct {
 	Pair          string    `json:"pair"`
+	Value         *string   `json:"value,omitzero"`
 	Timezone      string    `json:"timezone"`
 	CheckedUntil  time.Time `json:"checked_until,omitzero"`
 	VerifiedUntil time.Time `json:"verified_until,omitzero"`
@@ -28,7 +29,7 @@ type Calendar struct {
 // Calendar reads up to so many days of a zone, back from the checkpoint.
 func (h *History) Calendar(ctx context.Context, zone *time.Location, days int) (*Calendar, error) {
 	s := h.State
-	c := &Calendar{h.pair, zone.String(), s.CheckedUntil, s.VerifiedUntil(), s.LastSuccess, []Span{}}
+	c := &Calendar{h.pair, h.Value, zone.String(), s.CheckedUntil, s.VerifiedUntil(), s.LastSuccess, []Span{}}
 	if s.CheckedUntil.IsZero() {
 		return c, nil
 	}

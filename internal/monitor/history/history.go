@@ -34,6 +34,8 @@ type History struct {
 	store  *store.Store
 	pair   string
 	prefix string
+	// Value is nil unless this is the history of one value of a split pair.
+	Value *string
 	// Writer names this process in the state.
 	Writer string
 	// State is the latest revision that was read or written. Change it only through Update.
@@ -87,7 +89,7 @@ func (h *History) Reload(ctx context.Context) error {
 		if text, err = migrate(h.Location(name), text); err != nil {
 			return err
 		}
-		state := &State{}
+		state := &State{Pair: h.pair, Value: h.Value}
 		if err := decode(h.Location(name), text, StateFormat, state); err != nil {
 			return err
 		}
@@ -105,14 +107,14 @@ func (h *History) contended() error {
 // called again, on that writer's state. An error from it stores nothing.
 func (h *History) Update(ctx context.Context, change func(*State) error) error {
 	for range maxRaces {
-		next := &State{}
+		next := &State{Pair: h.pair, Value: h.Value}
 		if err := decode(h.Location(stateFolder), h.text, StateFormat, next); err != nil {
 			return err
 		}
 		if err := change(next); err != nil {
 			return err
 		}
-		next.Pair, next.Writer, next.Revision = h.pair, h.Writer, next.Revision+1
+		next.Pair, next.Value, next.Writer, next.Revision = h.pair, h.Value, h.Writer, next.Revision+1
 		text, err := recon.JSON(next)
 		if err != nil {
 			return fmt.Errorf("encoding the state: %w", err)

@@ -23,6 +23,7 @@ const (
 type Hour struct {
 	Format   int            `json:"format"`
 	Pair     string         `json:"pair"`
+	Value    *string        `json:"value,omitzero"`
 	Hour     time.Time      `json:"hour"`
 	Verdict  report.Verdict `json:"verdict"`
 	Alerting bool           `json:"alerting"`
@@ -81,7 +82,7 @@ func (c *Counts) verdict(open bool) report.Verdict {
 }
 
 func (s *State) line(h *alert.Hour) Hour {
-	line := Hour{Format: Format, Pair: s.Pair, Hour: h.Hour, Verdict: NotChecked, Alerting: h.Alerting(), Unchecked: h.Unchecked, Counts: newCounts()}
+	line := Hour{Format: Format, Pair: s.Pair, Value: s.Value, Hour: h.Hour, Verdict: NotChecked, Alerting: h.Alerting(), Unchecked: h.Unchecked, Counts: newCounts()}
 	line.add(Counts{
 		SenderRows: h.Rows.Sender, ReceiverRows: h.Rows.Receiver, SenderEvents: h.Events(recon.Sender), ReceiverEvents: h.Events(recon.Receiver),
 		SenderAmount: h.Totals.Sender.Money(), ReceiverAmount: h.Totals.Receiver.Money(),

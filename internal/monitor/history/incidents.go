@@ -24,7 +24,9 @@ func incidentName(id string) string { return incidentsFolder + id + ".json" }
 type Incident struct {
 	Format int    `json:"format"`
 	Pair   string `json:"pair"`
-	ID     string `json:"id"`
+	// Value is set if the pair is split.
+	Value *string `json:"value,omitzero"`
+	ID    string  `json:"id"`
 	// Merged has the IDs of the incidents that it has absorbed.
 	Merged []string `json:"merged,omitempty"`
 	recon.Window
@@ -70,7 +72,7 @@ type Incidents struct {
 // Record joins one of the state's incidents with its export.
 func (s *State) Record(i *alert.Incident) Incident {
 	record := Incident{
-		Format: Format, Pair: s.Pair, ID: i.ID, Merged: i.Merged, Window: i.Window,
+		Format: Format, Pair: s.Pair, Value: s.Value, ID: i.ID, Merged: i.Merged, Window: i.Window,
 		Alerting: i.Alerting, Lasting: i.Lasting, Usual: i.Usual, OpenedAt: i.OpenedAt, RecoveredAt: i.RecoveredAt, ClosedAt: i.ClosedAt,
 		Affected: i.Events, PeakAffected: i.PeakEvents, Missing: i.Missing, AtStake: recon.Money{},
 		Segments: append([]report.Segment{}, i.Segments...), Reasons: i.Reasons,

@@ -20,9 +20,12 @@ const (
 // State is all that one run hands to the next. It holds only the recent past,
 // so it does not grow with the store's age.
 type State struct {
-	Format   int    `json:"format"`
-	Pair     string `json:"pair"`
-	Revision uint64 `json:"revision"`
+	Format int    `json:"format"`
+	Pair   string `json:"pair"`
+	// Value is set in the state of one value, and Split in that of its pair.
+	Value    *string `json:"value,omitzero"`
+	Split    *Split  `json:"split,omitzero"`
+	Revision uint64  `json:"revision"`
 	// Writer tells a run its own revision from another's.
 	Writer string `json:"writer"`
 	// Checks counts the revisions that changed Hours.
