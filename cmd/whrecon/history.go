@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"whrecon/internal/config"
 	"whrecon/internal/monitor/history"
 	"whrecon/internal/output"
 	"whrecon/internal/output/terminal"
@@ -16,8 +17,9 @@ const maxHistoryDays = 3660
 
 type historyFlags struct {
 	storeFlags
-	days int
-	json bool
+	chosen valueFlag
+	days   int
+	json   bool
 }
 
 func (a *app) historyCommand() *cobra.Command {
@@ -26,7 +28,8 @@ func (a *app) historyCommand() *cobra.Command {
 		Use:   "history [PAIR...]",
 		Short: "Show the scheduled job's results for each day and hour",
 		Long: `Show the latest days that run has checked, with a mark for each hour. It reads
-only the store. Complete is the share of the events that have no finding.
+only the store. Complete is the share of the events that have no finding. A
+pair with split_by shows all its values together, unless --value picks one.
 
 ` + storeExitCodesHelp,
 		Example: `  whrecon history
@@ -37,6 +40,7 @@ only the store. Complete is the share of the events that have no finding.
 	}
 	flags := command.Flags()
 	registerConfig(flags, &f.config)
+	f.chosen.register(flags)
 	flags.IntVar(&f.days, "days", 14, "show the last `N` days that were checked")
 	registerJSON(flags, &f.json)
 	return command
@@ -51,21 +55,31 @@ func (a *app) history(ctx context.Context, f historyFlags, names []string) error
 		return err
 	}
 	all := history.Calendars{Format: history.Format}
+	var shown []config.Pair
 	for _, pair := range session.pairs {
 		h, err := history.Open(ctx, session.store, pair.Name)
+		if err == nil && f.chosen.value != nil {
+			h, err = h.OpenValue(ctx, *f.chosen.value)
+		}
 		if err != nil {
 			return err
+		}
+		if h.Value != nil && h.State.Revision == 0 {
+			continue
 		}
 		calendar, err := h.Calendar(ctx, pair.Zone, f.days)
 		if err != nil {
 			return err
 		}
-		all.Pairs = append(all.Pairs, calendar)
+		all.Pairs, shown = append(all.Pairs, calendar), append(shown, pair)
+	}
+	if len(shown) == 0 {
+		return session.checkValue(f.chosen)
 	}
 	if f.json {
 		return output.JSON(a.stdout, &all)
 	}
-	for i, pair := range session.pairs {
+	for i, pair := range shown {
 		if i > 0 {
 			fmt.Fprintln(a.stdout)
 		}

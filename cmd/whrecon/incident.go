@@ -13,6 +13,7 @@ import (
 	"whrecon/internal/config"
 	"whrecon/internal/monitor/history"
 	"whrecon/internal/output"
+	"whrecon/internal/output/format"
 	"whrecon/internal/output/terminal"
 	"whrecon/internal/recon"
 	"whrecon/internal/store"
@@ -43,6 +44,7 @@ func (a *app) incidentCommand(name, short, example string, change func(context.C
 		},
 	}
 	f.register(command.Flags())
+	f.chosen.register(command.Flags())
 	registerJSON(command.Flags(), &f.json)
 	return command
 }
@@ -52,7 +54,7 @@ func (a *app) incident(ctx context.Context, f incidentsFlags, args []string, cha
 	if err != nil {
 		return err
 	}
-	c, err := session.selectIncident(ctx, f.storeFlags, args[len(args)-1])
+	c, err := session.selectIncident(ctx, f.storeFlags, f.chosen, args[len(args)-1])
 	if err != nil {
 		return err
 	}
@@ -69,34 +71,41 @@ func (a *app) incident(ctx context.Context, f incidentsFlags, args []string, cha
 	return terminal.Printer{Colour: a.stdout.colour()}.Incident(a.stdout, session.formatter(c.pair), c.Incident)
 }
 
-func (session *storeSession) selectIncident(ctx context.Context, f storeFlags, id string) (found selectedIncident, err error) {
+func (session *storeSession) selectIncident(ctx context.Context, f storeFlags, chosen valueFlag, id string) (found selectedIncident, err error) {
 	id = strings.ToUpper(strings.TrimSpace(id))
-	var holders []string
+	var pairs, values []string
 	for _, pair := range session.pairs {
-		c := selectedIncident{pair: pair}
-		c.now, err = f.currentTime(pair)
+		now, err := f.currentTime(pair)
 		if err != nil {
-			return c, err
+			return found, err
 		}
-		c.history, err = history.Open(ctx, session.store, pair.Name)
+		// The pair's own incident needs no --value, so it comes before its values'.
+		own := false
+		err = session.eachHistory(ctx, pair, chosen, func(h *history.History) error {
+			incident, err := h.Incident(ctx, id, now)
+			if errors.Is(err, store.ErrNotFound) || own {
+				return nil
+			}
+			found, pairs, own = selectedIncident{incident, pair, h, now}, slices.Compact(append(pairs, pair.Name)), h.Value == nil
+			if !own {
+				values = append(values, format.Value(*h.Value))
+			}
+			return err
+		})
 		if err != nil {
-			return c, err
-		}
-		c.Incident, err = c.history.Incident(ctx, id, c.now)
-		switch {
-		case err == nil:
-			found, holders = c, append(holders, pair.Name)
-		case !errors.Is(err, store.ErrNotFound):
-			return c, err
+			return found, err
 		}
 	}
-	switch len(holders) {
-	case 0:
-		return found, recon.Usagef("there is no incident %q; `incidents --all` lists them", id)
-	case 1:
-		return found, nil
+	slices.Sort(values)
+	switch {
+	case len(pairs) == 0:
+		return found, cmp.Or(session.checkValue(chosen), recon.Usagef("there is no incident %q; `incidents --all` lists them", id))
+	case len(pairs) > 1:
+		return found, recon.Usagef("several pairs have an incident %s; put one of them before the ID: %s", id, strings.Join(pairs, ", "))
+	case len(values) > 1:
+		return found, recon.Usagef("several values have an incident %s; give one with --value: %s", id, format.ListedWithin(format.BodyWidth, "", values, uint64(len(values))))
 	default:
-		return found, recon.Usagef("several pairs have an incident %s; put one of them before the ID: %s", id, strings.Join(holders, ", "))
+		return found, nil
 	}
 }
 

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -12,11 +14,12 @@ import (
 	"whrecon/internal/output/terminal"
 )
 
-// incidentsListed is how many of each pair's latest are read, unless all are asked for.
+// incidentsListed is how many of each pair's or value's latest are read, unless all are asked for.
 const incidentsListed = 20
 
 type incidentsFlags struct {
 	storeFlags
+	chosen    valueFlag
 	all, json bool
 }
 
@@ -49,6 +52,7 @@ thresholds. Its ID is the UTC hour in which it began. Times are in the pair's zo
 	}
 	flags := command.Flags()
 	f.register(flags)
+	f.chosen.register(flags)
 	flags.BoolVar(&f.all, "all", false, "list older ones too")
 	registerJSON(flags, &f.json)
 	return command
@@ -65,31 +69,39 @@ func (a *app) listIncidents(ctx context.Context, f incidentsFlags, names []strin
 		if err != nil {
 			return err
 		}
-		h, err := history.Open(ctx, session.store, pair.Name)
-		if err != nil {
-			return err
-		}
-		ids, err := h.IncidentIDs(ctx)
-		if err != nil {
-			return err
-		}
 		formatters[pair.Name] = session.formatter(pair)
-		for i, id := range ids {
-			live := h.State.Incident(id)
-			if !f.all && i < len(ids)-incidentsListed && (live == nil || !live.Alerting) {
-				list.Older++
-				continue
-			}
-			incident, err := h.Incident(ctx, id, now)
-			if err != nil {
-				return err
-			}
-			list.Incidents = append(list.Incidents, incident)
+		if err := session.eachHistory(ctx, pair, f.chosen, func(h *history.History) error { return addIncidents(ctx, &list, h, now, f.all) }); err != nil {
+			return err
 		}
 	}
-	slices.SortStableFunc(list.Incidents, func(a, b history.Incident) int { return b.Start.Compare(a.Start) })
+	if err := session.checkValue(f.chosen); err != nil {
+		return err
+	}
+	slices.SortStableFunc(list.Incidents, func(a, b history.Incident) int {
+		return cmp.Or(b.Start.Compare(a.Start), cmp.Compare(*cmp.Or(a.Value, new("")), *cmp.Or(b.Value, new(""))))
+	})
 	if f.json {
 		return output.JSON(a.stdout, &list)
 	}
 	return terminal.Printer{Colour: a.stdout.colour()}.Incidents(a.stdout, formatters, &list)
+}
+
+func addIncidents(ctx context.Context, list *history.Incidents, h *history.History, now time.Time, all bool) error {
+	ids, err := h.IncidentIDs(ctx)
+	if err != nil {
+		return err
+	}
+	for i, id := range ids {
+		live := h.State.Incident(id)
+		if !all && i < len(ids)-incidentsListed && (live == nil || !live.Alerting) {
+			list.Older++
+			continue
+		}
+		incident, err := h.Incident(ctx, id, now)
+		if err != nil {
+			return err
+		}
+		list.Incidents = append(list.Incidents, incident)
+	}
+	return nil
 }

@@ -24,6 +24,7 @@ import (
 // repairFlags are those that redeliver and verify share.
 type repairFlags struct {
 	config, now, incident string
+	chosen                valueFlag
 	json, list            bool
 }
 
@@ -32,6 +33,7 @@ func (f *repairFlags) register(flags *pflag.FlagSet) {
 	registerNow(flags, &f.now)
 	registerJSON(flags, &f.json)
 	flags.StringVar(&f.incident, "incident", "", "use the latest export of the incident `ID` from the store")
+	f.chosen.register(flags)
 	flags.BoolVar(&f.list, "list", false, "print a line of JSON for every event, and the result on standard error")
 }
 
@@ -51,6 +53,9 @@ func (f *repairFlags) takesExport(cmd *cobra.Command, args []string) error {
 
 // exportOf returns the place of the export that the arguments name.
 func (a *app) exportOf(ctx context.Context, f repairFlags, args []string) (string, error) {
+	if f.incident == "" && f.chosen.value != nil {
+		return "", recon.Usagef("--value goes with --incident; for one value's export, drill with --only and --out")
+	}
 	if f.incident == "" && len(args) == 1 {
 		return args[0], nil
 	}
@@ -59,7 +64,7 @@ func (a *app) exportOf(ctx context.Context, f repairFlags, args []string) (strin
 	if err != nil {
 		return "", err
 	}
-	c, err := session.selectIncident(ctx, flags, f.incident)
+	c, err := session.selectIncident(ctx, flags, f.chosen, f.incident)
 	if err != nil {
 		return "", err
 	}
@@ -114,6 +119,11 @@ func (w *repair) open(ctx context.Context, location string) (err error) {
 	w.Pair, err = w.config.Pair(w.Export.Pair)
 	if err != nil {
 		return recon.Usagef("%s is an export of the pair %q, which the config does not have; give the config that made it", w.Export.Location, w.Export.Pair)
+	}
+	for _, filter := range w.Export.Only {
+		if filter.Dimension == w.Pair.SplitBy && len(filter.Values) > 0 {
+			w.Pair = w.Pair.ForValue(recon.SpelledText(filter.Values[0]))
+		}
 	}
 	if w.flags.now != "" {
 		w.Now, err = currentTime(w.flags.now, w.Clock(), w.Pair.Zone)

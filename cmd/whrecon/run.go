@@ -1,11 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -148,9 +148,10 @@ func (s *jobRunner) runPair(ctx context.Context, pair config.Pair, m *metrics.Pa
 	if err != nil {
 		return err
 	}
-	var announced []string
+	type incidentKey struct{ value, id string }
+	announced := map[incidentKey]bool{}
 	j.Announced = func(message notify.Message) {
-		announced = append(announced, message.Incident)
+		announced[incidentKey{message.Value, message.Incident}] = true
 		// The stream keeps a failure for the exit code.
 		_ = terminal.Printer{Colour: s.stdout.colour()}.News(s.stdout, message)
 	}
@@ -158,7 +159,7 @@ func (s *jobRunner) runPair(ctx context.Context, pair config.Pair, m *metrics.Pa
 	j.Measure(m)
 	for _, incident := range j.Alerting() {
 		s.alerting = s.alerting || incident.Mute == nil
-		if incident.Mute == nil && !slices.Contains(announced, incident.ID) {
+		if incident.Mute == nil && !announced[incidentKey{*cmp.Or(incident.Value, new("")), incident.ID}] {
 			fmt.Fprintln(s.stdout, s.formatter(pair).Reminder(incident))
 		}
 	}
@@ -180,18 +181,32 @@ func (s *jobRunner) newJob(ctx context.Context, pair config.Pair) (j *monitor.Jo
 			return nil, fmt.Errorf("--since: %w", err)
 		}
 	}
-	for _, target := range s.config.Notify {
-		if !target.Wants(pair.Name) {
-			continue
+	if j.Notifiers, err = newNotifiers(s.config.Targets(&pair, nil)); err != nil {
+		return nil, err
+	}
+	j.ValueNotifiers = map[string][]*notify.Notifier{}
+	for _, own := range pair.Values {
+		notifiers, err := newNotifiers(own.Notify)
+		if err != nil {
+			return nil, err
 		}
+		for i := 0; i < len(own.Values) && own.Notify != nil; i++ {
+			j.ValueNotifiers[own.Values[i]] = notifiers
+		}
+	}
+	j.History, err = history.Open(ctx, s.store, pair.Name)
+	return j, err
+}
+
+func newNotifiers(targets []config.Target) (notifiers []*notify.Notifier, err error) {
+	for _, target := range targets {
 		notifier, err := notify.New(target)
 		if err != nil {
 			return nil, err
 		}
-		j.Notifiers = append(j.Notifiers, notifier)
+		notifiers = append(notifiers, notifier)
 	}
-	j.History, err = history.Open(ctx, s.store, pair.Name)
-	return j, err
+	return notifiers, nil
 }
 
 // parseSince also takes today and yesterday.

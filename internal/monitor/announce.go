@@ -83,7 +83,7 @@ func (j *Job) compose(s *history.State, incident *alert.Incident, news alert.New
 		return notify.Message{}, fmt.Errorf("encoding incident %s: %w", incident.ID, err)
 	}
 	message := j.Formatter.Message(record, news)
-	message.ID, message.Data = fmt.Sprintf("%s/%s/%s/%d", j.Pair.Name, incident.ID, news, s.Revision+1), data
+	message.ID, message.Data = fmt.Sprintf("%s/%s/%s/%d", j.History.Key(), incident.ID, news, s.Revision+1), data
 	return message, nil
 }
 

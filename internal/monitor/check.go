@@ -51,11 +51,17 @@ type round struct {
 	horizons   recon.Sides[*time.Time]
 	recorded   recon.Outstanding
 	recordedAt time.Time
+	// watched and recordedByValue are a split pair's, and nil until they are needed.
+	watched         map[string][]report.Segment
+	recordedByValue map[string]recon.Outstanding
 }
 
 func (j *Job) checkOnce(ctx context.Context) error {
 	r, err := j.newRound(ctx)
 	if err != nil {
+		return err
+	}
+	if err := r.followSplit(ctx); err != nil {
 		return err
 	}
 	if err := r.review(ctx); err != nil {
@@ -127,14 +133,23 @@ func (j *Job) newRound(ctx context.Context) (*round, error) {
 
 // review lets the stored hours follow thresholds that have been raised.
 func (r *round) review(ctx context.Context) error {
-	if state := r.History.State; len(state.Hours) == 0 || state.Settings == r.settings() {
+	if !r.needsReview() {
 		return nil
 	}
-	return r.store(ctx, func(s *history.State) {
-		// A state of format 1 does not say what they were.
-		s.Hours = r.policy(s).Review(s.Hours, *cmp.Or(s.Thresholds, &report.Thresholds{}))
-		s.Incidents = alert.Track(s.Incidents, s.Hours, r.now())
-	})
+	if err := r.reviewValues(ctx); err != nil {
+		return err
+	}
+	return r.store(ctx, r.applyReview)
+}
+
+func (j *Job) needsReview() bool {
+	return len(j.History.State.Hours) > 0 && j.History.State.Settings != j.settings()
+}
+
+func (j *Job) applyReview(s *history.State) {
+	// A state of format 1 does not say what they were.
+	s.Hours = j.policy(s).Review(s.Hours, *cmp.Or(s.Thresholds, &report.Thresholds{}))
+	s.Incidents, s.Thresholds = alert.Track(s.Incidents, s.Hours, j.now()), &j.Pair.Alert
 }
 
 // today is the start of the day that the new checkpoint is in.

@@ -2,6 +2,7 @@ package monitor
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -44,29 +45,58 @@ func (r *round) checkDay(ctx context.Context, day, hours recon.Window) error {
 		r.Log.Info("some hours cannot be checked", "from", skipped[0].Hour, "hours", len(skipped), "why", skipped[0].Why)
 	}
 
+	result := dayResult{skipped: skipped, Drilled: alert.Drilled{Day: day, Whole: hours == whole}}
+	if checked != nil {
+		result.Hours, result.Counted, result.byValue = checked.Hours, checked.Counted, checked.Values
+	}
+	// The values go first, so that a run which dies between the two drills the day again.
+	values, err := r.storeValues(ctx, result)
+	if err != nil {
+		return err
+	}
 	err = r.store(ctx, func(s *history.State) {
 		s.Revisit, s.Partial = without(s.Revisit, day.Start), without(s.Partial, day.Start)
 		s.Recorded, s.RecordedAt = r.recorded, r.recordedAt
-		s.Hours = r.policy(s).Skip(s.Hours, skipped)
 		if checked != nil {
-			s.Revisit = with(s.Revisit, r.settled(s, *checked)...)
+			s.Revisit, s.Watermark = with(s.Revisit, r.settled(s, *checked)...), checked.Report.Watermark
 			if hours != whole && closed.End.Equal(day.End) {
 				s.Partial = with(s.Partial, day.Start)
 			}
-			s.Hours = r.policy(s).Update(s.Hours, alert.Drilled{Day: day, Hours: checked.Hours, Whole: hours == whole, Counted: checked.Counted})
-			s.Watermark = checked.Report.Watermark
 		}
-		s.Now, s.Incidents = r.now().UTC(), alert.Track(s.Incidents, s.Hours, r.now())
-		if n := len(s.Hours); n > 0 {
-			s.CheckedUntil = recon.Latest(s.CheckedUntil, s.Hours[n-1].Hour.Add(time.Hour))
+		if s.Split != nil {
+			s.Split.Values = values
 		}
-		s.Verified = s.VerifiedUntil()
+		r.apply(s, result)
 	})
+	r.redo = without(r.redo, day.Start)
+	if errors.Is(err, errOvertaken) && len(values) > 0 {
+		r.redo = with(r.redo, day.Start)
+	}
 	if err == nil && r.History.State.Oldest().Before(r.keepFrom().Add(-spareHours)) {
 		err = r.publish(ctx, func(*history.State) {})
 		r.start = r.History.State.Oldest()
 	}
 	return err
+}
+
+// dayResult is what a run has found of some hours of a day.
+type dayResult struct {
+	alert.Drilled
+	skipped []alert.Skipped
+	byValue map[string]ladder.ValueHours
+}
+
+// apply judges a result, and enters it in a state.
+func (j *Job) apply(s *history.State, result dayResult) {
+	s.Hours = j.policy(s).Skip(s.Hours, result.skipped)
+	if len(result.Hours) > 0 {
+		s.Hours = j.policy(s).Update(s.Hours, result.Drilled)
+	}
+	s.Now, s.Incidents = j.now().UTC(), alert.Track(s.Incidents, s.Hours, j.now())
+	if n := len(s.Hours); n > 0 {
+		s.CheckedUntil = recon.Latest(s.CheckedUntil, s.Hours[n-1].Hour.Add(time.Hour))
+	}
+	s.Verified = s.VerifiedUntil()
 }
 
 func isSkipped(skipped []alert.Skipped, hour time.Time) bool {
@@ -94,12 +124,15 @@ func (r *round) drill(ctx context.Context, day, whole, hours recon.Window) (*lad
 	if slices.ContainsFunc(state.Within(whole), func(h alert.Hour) bool { return differs(h.CheckedHour) }) {
 		hours = whole
 	}
-	checked, err := r.checker.Check(ctx, hours, watched)
+	if err := r.findWatched(ctx); err != nil {
+		return nil, hours, err
+	}
+	checked, err := r.checker.Check(ctx, hours, watched, r.watched)
 	if err == nil && hours != whole && slices.ContainsFunc(checked.Hours, differs) {
 		// A day's first finding costs its hours twice. Fingerprints cannot foretell
 		// it, since they also differ for rows in flight and for the sender's retries.
 		hours = whole
-		checked, err = r.checker.Check(ctx, hours, watched)
+		checked, err = r.checker.Check(ctx, hours, watched, r.watched)
 	}
 	if err != nil {
 		return nil, hours, err
@@ -108,14 +141,22 @@ func (r *round) drill(ctx context.Context, day, whole, hours recon.Window) (*lad
 	r.Log.Info("drilled", "from", hours.Start, "to", hours.End, "verdict", found.Verdict,
 		"sender_rows", found.Totals.Sender.Rows, "receiver_rows", found.Totals.Receiver.Rows, "affected", found.Affected, "in_flight", found.InFlight)
 	if found.Affected > 0 && r.now().Sub(r.recordedAt) >= recordedLife {
-		r.recorded, err = r.checker.Outstanding(ctx)
+		if r.Pair.SplitBy == "" {
+			r.recorded, err = r.checker.Outstanding(ctx)
+		} else {
+			r.recordedByValue, err = r.checker.OutstandingByValue(ctx)
+		}
 		r.recordedAt = r.now().UTC()
 	}
 	return &checked, hours, err
 }
 
-func (r *round) policy(s *history.State) alert.Policy {
-	return alert.Policy{Thresholds: r.Pair.Alert, Zone: r.Pair.Zone, Now: r.now(), Recorded: s.Recorded, Reevaluate: s.Settings != r.settings()}
+func (j *Job) policy(s *history.State) alert.Policy {
+	p := alert.Policy{Thresholds: j.Pair.Alert, Zone: j.Pair.Zone, Now: j.now(), Recorded: s.Recorded, Reevaluate: s.Settings != j.settings(), Values: j.values}
+	if s.Split != nil {
+		p.SplitFrom = s.Split.From
+	}
+	return p
 }
 
 // settled lists the other days whose findings may have been settled by what

@@ -20,11 +20,14 @@ const (
 	poll = 300 * time.Millisecond
 	// maxRefusals tells a message that a target refuses from a target that is down.
 	maxRefusals = 2
+	// maxFailures in a row keep a target that is down from being tried for each of a pair's values.
+	maxFailures = 5
 )
 
 var (
-	errDelivered = errors.New("another run has delivered it")
-	errClaimed   = errors.New("another run is sending it")
+	errDelivered  = errors.New("another run has delivered it")
+	errTargetDown = errors.New("the target has not taken the messages before it")
+	errClaimed    = errors.New("another run is sending it")
 )
 
 // deliver empties the outbox. A message is claimed before it is sent, so that
@@ -39,7 +42,13 @@ func (j *Job) deliver(ctx context.Context) error {
 			if d.Target != notifier.Name() || slices.Contains(stuck, d.Message.Incident) || len(stuck) == maxRefusals {
 				continue
 			}
-			if err := j.send(ctx, notifier, d); err != nil {
+			err := errTargetDown
+			if j.failures[notifier] < maxFailures {
+				err = j.send(ctx, notifier, d)
+			}
+			if j.failures[notifier]++; err == nil {
+				j.failures[notifier] = 0
+			} else {
 				stuck = append(stuck, d.Message.Incident)
 				failures = append(failures, fmt.Errorf("the message on incident %s was not delivered, and the next run will try again: %w", d.Message.Incident, err))
 			}

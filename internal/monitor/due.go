@@ -31,7 +31,7 @@ func (r *round) dueDays(ctx context.Context) (map[time.Time]recon.Window, error)
 	for _, h := range state.Hours {
 		recent := !h.Hour.Before(r.recheckFrom())
 		changed := anyContains(r.compared, h.Hour) && (h.Unchecked == alert.NoFile || !same(h, r.tallies[h.Hour]))
-		aged := late.Stale(&h) && (recent || r.daily || h.Unloaded)
+		aged := late.Stale(&h) && (recent || r.daily || h.AnyUnloaded())
 		if h.Unchecked != alert.Expired && (h.InFlight > 0 || changed || aged || policy.Reevaluate && recent && h.Affected > 0) {
 			add(recon.Window{Start: h.Hour, End: h.Hour.Add(time.Hour)})
 		}
@@ -46,8 +46,8 @@ func (r *round) dueDays(ctx context.Context) (map[time.Time]recon.Window, error)
 		}
 		from = day.End
 	}
-	for _, day := range state.Partial {
-		if hours := r.closedPart(when.DayOf(day, r.Pair.Zone)); r.daily && !hours.Empty() {
+	for _, day := range slices.Concat(state.Partial, r.redo) {
+		if hours := r.closedPart(when.DayOf(day, r.Pair.Zone)); (r.daily || slices.ContainsFunc(r.redo, day.Equal)) && !hours.Empty() {
 			add(hours)
 		}
 	}
@@ -64,8 +64,12 @@ func (r *round) compare(ctx context.Context) error {
 	if err := r.compareSpan(ctx, recon.Window{Start: from, End: r.History.State.CheckedUntil}); err != nil {
 		return err
 	}
-	for _, i := range r.History.State.Incidents {
-		if i.Current(r.recheckFrom()) && !i.Overdue && r.mayBeRepaired(recon.Window{Start: from, End: i.End}) {
+	spans := r.currentSpans()
+	if split := r.History.State.Split; split != nil {
+		spans = append(spans, split.Incidents...)
+	}
+	for _, i := range spans {
+		if r.mayBeRepaired(recon.Window{Start: from, End: i.End}) {
 			older := recon.Window{Start: recon.Latest(i.Start, r.lookbackFrom()), End: recon.Earliest(i.End, from)}
 			if err := r.compareSpan(ctx, older); err != nil {
 				return err
@@ -75,10 +79,20 @@ func (r *round) compare(ctx context.Context) error {
 	return nil
 }
 
+// currentSpans has the hours of the incidents that count in the exit code.
+func (j *Job) currentSpans() (spans []recon.Window) {
+	for _, i := range j.History.State.Incidents {
+		if i.Current(j.recheckFrom()) && !i.Overdue {
+			spans = append(spans, i.Window)
+		}
+	}
+	return spans
+}
+
 // mayBeRepaired looks at the part of an incident that has been compared, if it has one. That saves reading all of a loss of weeks every hour.
 func (r *round) mayBeRepaired(compared recon.Window) bool {
 	return compared.Empty() || slices.ContainsFunc(r.History.State.Within(compared), func(h alert.Hour) bool {
-		return h.Alerting() && h.Fingerprints.Receiver != r.tallies[h.Hour].Receiver.Fingerprint
+		return h.AnyAlerting() && h.Fingerprints.Receiver != r.tallies[h.Hour].Receiver.Fingerprint
 	})
 }
 
@@ -122,6 +136,12 @@ func (j *Job) settings() string {
 	text = fmt.Append(text, p.Compare, p.Margin, p.MaxLateness)
 	if p.Alert.MaxShare != nil {
 		text = fmt.Append(text, " ", *p.Alert.MaxShare)
+	}
+	if p.SplitBy != "" {
+		text = fmt.Append(text, " ", p.SplitBy)
+	}
+	for _, own := range p.Values {
+		text = fmt.Append(text, own.Values, own.Alert.MinEvents, own.Alert.MinShare, own.Alert.Ceiling(), own.Alert.Amounts)
 	}
 	return fmt.Sprintf("%08x", crc32.ChecksumIEEE(text))
 }

@@ -11,6 +11,7 @@ import (
 	"whrecon/internal/monitor/alert"
 	"whrecon/internal/monitor/history"
 	"whrecon/internal/recon"
+	"whrecon/internal/report"
 )
 
 // exportGrowth keeps a long outage from being drilled whole every hour: while
@@ -53,39 +54,66 @@ func exportable(s *history.State, i *alert.Incident) recon.Window {
 	return window
 }
 
+// dueExport is an incident whose export is to be made, as it stood then.
+type dueExport struct {
+	alert.Incident
+	window recon.Window
+	drill  func(ctx context.Context, findings func(*recon.Finding) error) (*report.Report, error)
+}
+
+// dueExports lists the newest first, each without its drill.
+func (j *Job) dueExports() (due []dueExport) {
+	for _, incident := range slices.Backward(j.History.State.Incidents) {
+		if j.needsExport(j.History.State, &incident) {
+			due = append(due, dueExport{Incident: incident, window: exportable(j.History.State, &incident)})
+		}
+	}
+	return due
+}
+
 func (j *Job) export(ctx context.Context) error {
+	due := j.dueExports()
+	for i := range due {
+		due[i].drill = func(ctx context.Context, findings func(*recon.Finding) error) (*report.Report, error) {
+			checker, err := j.watching(ctx)
+			if err != nil {
+				return nil, err
+			}
+			return checker.Drill(ctx, due[i].window, findings)
+		}
+	}
+	return j.exportAll(ctx, due)
+}
+
+func (j *Job) exportAll(ctx context.Context, due []dueExport) error {
 	var failures []error
-	for _, incident := range slices.Backward(slices.Clone(j.History.State.Incidents)) {
+	for _, incident := range due {
 		// Another run may have been at it while the one before was drilled.
 		live := j.History.State.Incident(incident.ID)
 		if live == nil || !j.needsExport(j.History.State, live) || len(failures) == maxFailedDays {
 			continue
 		}
-		if err := j.exportIncident(ctx, *live); err != nil {
-			failures = append(failures, fmt.Errorf("exporting incident %s: %w", live.ID, err))
+		if err := j.exportIncident(ctx, incident); err != nil {
+			failures = append(failures, fmt.Errorf("exporting incident %s: %w", incident.ID, err))
 		}
 	}
 	return errors.Join(failures...)
 }
 
 // exportIncident leaves earlier exports in place, since messages have named them.
-func (j *Job) exportIncident(ctx context.Context, incident alert.Incident) error {
-	window := exportable(j.History.State, &incident)
-	checker, err := j.watching(ctx)
-	if err != nil {
-		return err
-	}
+func (j *Job) exportIncident(ctx context.Context, due dueExport) error {
+	incident, window := due.Incident, due.window
 	folder := j.History.NewExport(incident.ID, j.now())
 	files, err := export.Begin(ctx, j.History.Location(folder), j.Pair.Roles(), false)
 	if err != nil {
 		return err
 	}
 	defer files.Close()
-	report, err := checker.Drill(ctx, window, files.Add)
+	made, err := due.drill(ctx, files.Add)
 	if err != nil {
 		return err
 	}
-	if err := files.Publish(ctx, report); err != nil {
+	if err := files.Publish(ctx, made); err != nil {
 		return err
 	}
 	err = j.History.Update(ctx, func(s *history.State) error {
@@ -93,11 +121,11 @@ func (j *Job) exportIncident(ctx context.Context, incident alert.Incident) error
 			return errExported
 		}
 		s.Exports[incident.ID] = history.Export{
-			Location: files.Location(), Window: window, Events: incident.Events, Lasting: incident.Lasting, Period: report.Incident,
-			FirstSegment: report.FirstSegment, Findings: report.Findings, Impact: report.Impact, Causes: report.Causes,
+			Location: files.Location(), Window: window, Events: incident.Events, Lasting: incident.Lasting, Period: made.Incident,
+			FirstSegment: made.FirstSegment, Findings: made.Findings, Impact: made.Impact, Causes: made.Causes,
 		}
 		if live := s.Incident(incident.ID); live != nil {
-			live.Diagnose(report.Causes, window.End)
+			live.Diagnose(made.Causes, window.End)
 		}
 		return nil
 	})

@@ -34,6 +34,8 @@ type Job struct {
 	History   *history.History
 	Warehouse config.Warehouse
 	Notifiers []*notify.Notifier
+	// ValueNotifiers has those of the values that have their own.
+	ValueNotifiers map[string][]*notify.Notifier
 	// Retention is 0 to keep everything.
 	Retention time.Duration
 
@@ -50,6 +52,13 @@ type Job struct {
 
 	sides   *source.Source
 	checker *ladder.Checker
+	// failures counts the messages in a row that each target has not taken. The jobs of a pair's values share it.
+	failures map[*notify.Notifier]int
+	// values is how many the pair has, in the job of one of them.
+	values int
+	// results has what became of a split pair's values, and redo the days that may have been stored for them out of turn.
+	results map[string]valueResult
+	redo    []time.Time
 }
 
 // Run takes every step, whatever became of those before it: a warehouse that
@@ -63,8 +72,19 @@ func (j *Job) Run(ctx context.Context) error {
 			j.sides.Close()
 		}
 	}()
+	j.failures = map[*notify.Notifier]int{}
+	checked := j.check(ctx)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	finishValues := func(ctx context.Context) error { return j.finishValues(ctx, checked) }
+	return errors.Join(checked, j.takeSteps(ctx, checked, j.watchProgress, j.export, j.announce, j.deliver, finishValues))
+}
+
+// takeSteps ends by publishing. The run is a success unless a step fails, or an earlier one has.
+func (j *Job) takeSteps(ctx context.Context, earlier error, steps ...func(context.Context) error) error {
 	var errs []error
-	for _, step := range []func(context.Context) error{j.check, j.watchProgress, j.export, j.announce, j.deliver} {
+	for _, step := range steps {
 		errs = append(errs, step(ctx))
 		if ctx.Err() != nil {
 			return ctx.Err()
@@ -72,7 +92,7 @@ func (j *Job) Run(ctx context.Context) error {
 	}
 	failure := errors.Join(errs...)
 	err := j.publish(ctx, func(s *history.State) {
-		if failure == nil {
+		if failure == nil && earlier == nil {
 			s.LastSuccess = j.Clock().UTC().Truncate(time.Second)
 		}
 	})

@@ -8,8 +8,17 @@ import (
 	"whrecon/internal/recon"
 )
 
-// Alerting lists the incidents that are over a threshold, muted or not, and have gone on, opened or grown in the recheck span.
+// Alerting lists the incidents of the pair and its values that are over a threshold, muted or not,
+// and have gone on, opened or grown in the recheck span.
 func (j *Job) Alerting() []history.Incident {
+	incidents := j.ownAlerting()
+	for _, value := range j.History.Values() {
+		incidents = append(incidents, j.results[value].alerting...)
+	}
+	return incidents
+}
+
+func (j *Job) ownAlerting() []history.Incident {
 	state := j.History.State
 	var incidents []history.Incident
 	for _, incident := range state.Incidents {
@@ -24,7 +33,13 @@ func (j *Job) Alerting() []history.Incident {
 func (j *Job) Measure(m *metrics.Pair) {
 	state := j.History.State
 	m.Known, m.LastSuccess, m.VerifiedUntil, m.Undelivered = true, state.LastSuccess, state.VerifiedUntil(), len(state.Outbox)
-	alerting := j.Alerting()
+	if state.Split != nil {
+		m.Values = map[string]metrics.Pair{}
+		for _, value := range state.Split.Values {
+			m.Values[value] = j.results[value].metrics
+		}
+	}
+	alerting := j.ownAlerting()
 	for _, incident := range alerting {
 		if incident.Mute != nil {
 			m.Muted++

@@ -37,6 +37,8 @@ type Hour struct {
 	Followed []SegmentEvents `json:"followed,omitempty"`
 	// Day is kept with the first hour of a day.
 	Day []SegmentDay `json:"day,omitempty"`
+	// OfValues is set in a split pair's own hours.
+	OfValues *OfValues `json:"of_values,omitempty"`
 
 	// sentEvents saves adding up the currencies, which took half of an update's time.
 	sentEvents uint64

@@ -67,7 +67,11 @@ func (l *Lateness) Awaits(hour time.Time) bool {
 
 // Stale reports whether the hour must be judged again, because what was late may be lost by now.
 func (l *Lateness) Stale(h *Hour) bool {
-	return h.Unloaded && !l.Awaits(h.Hour) || !h.Unloaded && h.Late > 0 && h.Age != l.age(h.Hour)
+	if h.Unloaded {
+		return !l.Awaits(h.Hour)
+	}
+	// Only a value's own hours tell when its load is due.
+	return (h.ShownLate() > 0 || h.AnyUnloaded()) && h.Age != l.age(h.Hour)
 }
 
 // share is the part of the events that do arrive which is usually absent at an hour's present age.

@@ -93,7 +93,7 @@ func (e *evaluator) testMoney(hours []*Hour, currency string, found stakes) (r R
 			usual.normal = e.normalOf(kind, "")
 		}
 		usual.share = min(usual.share, e.mostNormal(kind))
-		events := min(s.events, usual.plusLate(e.newSample(kind, hours).late).surprising(count{s.events, priced}.size(), falseChance)-1)
+		events := min(s.events, usual.plusLate(e.newSample(kind, hours).late).surprising(count{s.events, priced}.size(), e.falseChance())-1)
 		r.NormalAmount = r.NormalAmount.Add(decimal.Min(s.minor, e.priceOf(currency).most(events)))
 	}
 	return r, r.Amount.Sub(r.NormalAmount).GreaterThanOrEqual(r.LimitAmount)

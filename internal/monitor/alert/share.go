@@ -88,7 +88,7 @@ func (e *evaluator) testTotal(s *sample, c count) Reason {
 	if !e.baseline.of(s.kind).known && s.End.Sub(s.Start) == time.Hour && (!isAbsence(s.kind) || !e.anyLate()) {
 		usual.share = min(usual.share, e.shareAround(s))
 	}
-	return e.test(s, c, usual, s.late, falseChance)
+	return e.test(s, c, usual, s.late, e.falseChance())
 }
 
 // shareAround is the middle share of the other hours within half a day of a sample.
@@ -126,7 +126,7 @@ func (e *evaluator) testSegment(s *sample, segment report.Segment) (r Reason, st
 }
 
 func (e *evaluator) segmentChance() float64 {
-	return falseChance / float64(max(len(e.counted), leastSegments))
+	return e.falseChance() / float64(max(len(e.counted), leastSegments))
 }
 
 // suspect is a segment that can be marked. gain says how well it accounts for the sample's findings.
@@ -274,7 +274,13 @@ func (e *evaluator) judgeCeiling(last *Hour) {
 	}
 	ceiling := e.Thresholds.Ceiling()
 	// Events that are only late must not pass the limit by chance, with a small true loss beside them.
-	chance := normal{share: min(ceiling/4, late)}.plusLate(late).surprising(all.size(), falseChance)
+	chance := normal{share: min(ceiling/4, late)}.plusLate(late).surprising(all.size(), e.falseChance())
+	if e.Values > 1 {
+		// Among many small values, some pass the ceiling each day by chance. A loss that lasts soon passes this limit too.
+		usual := e.normalOf(worst.kind, "")
+		usual.share = min(usual.share, ceiling/2)
+		chance = max(chance, usual.plusLate(late).surprising(all.size(), e.falseChance()))
+	}
 	r := Reason{
 		Rule: Share, Window: worst.Window, Kind: worst.kind, Events: all.events, Among: all.among, LateShare: rounded(late), MaxShare: ceiling,
 		LimitEvents: max(e.Thresholds.MinEvents, above(ceiling+late, all), chance), FixedThresholds: !e.baseline.of(recon.Missing).known,

@@ -20,7 +20,16 @@ type Policy struct {
 	Recorded recon.Outstanding
 	// Reevaluate tests hours again that have not changed, for changed thresholds.
 	Reevaluate bool
+	// Values is how many values the pair has, if these are the hours of one. They share one allowance for false alerts.
+	Values int
+	// SplitFrom is set for a split pair's own hours. From then on they are only recorded, since its values are judged.
+	SplitFrom time.Time
 }
+
+func (p *Policy) falseChance() float64 { return falseChance / float64(max(p.Values, 1)) }
+
+// judges reports whether the hours before a time are this policy's to judge.
+func (p *Policy) judges(end time.Time) bool { return p.SplitFrom.IsZero() || !end.After(p.SplitFrom) }
 
 // Drilled is some consecutive hours of one day.
 type Drilled struct {
@@ -108,7 +117,7 @@ func (p Policy) Update(hours []Hour, drilled Drilled) []Hour {
 		e.late.setAside(h)
 	}
 	var today *day
-	if drilled.Whole && len(fresh) > 0 {
+	if drilled.Whole && len(fresh) > 0 && e.judges(fresh[len(fresh)-1].window().End) {
 		today = e.newDay(fresh, drilled.Counted)
 	}
 	changed := e.carryOver(before)
@@ -149,7 +158,7 @@ func (e *evaluator) replace(results []report.CheckedHour) (fresh []*Hour, before
 			h.InFlight, h.Traffic, h.Reloaded = result.InFlight, result.Traffic, since
 			continue
 		}
-		*h = Hour{CheckedHour: result, Dismissed: was.Dismissed, Day: was.Day, Age: max(int(e.Now.Sub(h.Hour)/time.Hour)-1, 0)}
+		*h = Hour{CheckedHour: result, Dismissed: was.Dismissed, Day: was.Day, OfValues: was.OfValues, Age: max(int(e.Now.Sub(h.Hour)/time.Hour)-1, 0)}
 		h.sentEvents = h.sent()
 		h.observe(&was)
 		// Until it is judged, it counts in the baseline as it did.
@@ -166,6 +175,9 @@ func (e *evaluator) carryOver(before map[*Hour]*Hour) map[*Hour]stakes {
 		found := stakesOf(h, nil)
 		h.Marks = nil
 		h.carryMarks(was, found)
+		if !e.judges(h.window().End) {
+			continue
+		}
 		// Where nothing that counts has changed, neither does the decision.
 		if e.Reevaluate || e.isNew[h] || was.Late > 0 || rose(was, h) || len(h.Marks) < len(was.Marks) || h.empty() != was.empty() {
 			changed[h] = found

@@ -82,14 +82,14 @@ func (c *Counts) verdict(open bool) report.Verdict {
 }
 
 func (s *State) line(h *alert.Hour) Hour {
-	line := Hour{Format: Format, Pair: s.Pair, Value: s.Value, Hour: h.Hour, Verdict: NotChecked, Alerting: h.Alerting(), Unchecked: h.Unchecked, Counts: newCounts()}
+	line := Hour{Format: Format, Pair: s.Pair, Value: s.Value, Hour: h.Hour, Verdict: NotChecked, Alerting: h.AnyAlerting(), Unchecked: h.Unchecked, Counts: newCounts()}
 	line.add(Counts{
 		SenderRows: h.Rows.Sender, ReceiverRows: h.Rows.Receiver, SenderEvents: h.Events(recon.Sender), ReceiverEvents: h.Events(recon.Receiver),
 		SenderAmount: h.Totals.Sender.Money(), ReceiverAmount: h.Totals.Receiver.Money(),
-		Affected: h.Affected, Findings: h.Findings, Late: h.Late, InFlight: h.InFlight, AtStake: h.AtStake,
+		Affected: h.Affected, Findings: h.Findings, Late: h.ShownLate(), InFlight: h.InFlight, AtStake: h.AtStake,
 	})
 	if !h.Blank {
-		line.Verdict = line.verdict(h.Open || h.Unloaded)
+		line.Verdict = line.verdict(h.Open || h.AnyUnloaded())
 	}
 	return line
 }

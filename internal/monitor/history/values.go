@@ -24,6 +24,8 @@ type Split struct {
 	From time.Time `json:"from"`
 	// Values are sorted, and spelled as JSON can hold them.
 	Values []string `json:"values"`
+	// Incidents has the hours of the values' incidents that count in the exit code, in order and apart.
+	Incidents []recon.Window `json:"incidents,omitempty"`
 }
 
 // Values lists those that are watched. It is empty unless the pair is split.
@@ -41,12 +43,20 @@ func valueFolder(value string) string {
 	const longest = 40
 	plain := strings.Trim(notPlain.ReplaceAllString(strings.ToLower(value), "-"), "-")
 	sum := sha256.Sum256([]byte(value))
-	return fmt.Sprintf("values/%s_%x/", plain[:min(len(plain), longest)], sum[:6])
+	return fmt.Sprintf("%s_%x", plain[:min(len(plain), longest)], sum[:6])
+}
+
+// Key tells the history from all others in the store, in plain ASCII.
+func (h *History) Key() string {
+	if h.Value == nil {
+		return h.pair
+	}
+	return h.pair + "/" + valueFolder(*h.Value)
 }
 
 // OpenValue reads the latest state of one of the pair's values, which is empty for a new one.
 func (h *History) OpenValue(ctx context.Context, value string) (*History, error) {
-	own := &History{store: h.store, pair: h.pair, Value: &value, prefix: h.prefix + valueFolder(value), Writer: h.Writer}
+	own := &History{store: h.store, pair: h.pair, Value: &value, prefix: h.prefix + "values/" + valueFolder(value) + "/", Writer: h.Writer}
 	return own, own.Reload(ctx)
 }
 

@@ -22,8 +22,10 @@ const (
 // Message is one piece of news. All its text is plain, and may come from data.
 type Message struct {
 	// ID is the same each time the message is sent, so that a receiver can drop repeats.
-	ID       string `json:"id"`
-	Pair     string `json:"pair"`
+	ID   string `json:"id"`
+	Pair string `json:"pair"`
+	// Value is empty unless the incident is of one value of a split pair.
+	Value    string `json:"value,omitempty"`
 	Incident string `json:"incident"`
 	Event    Event  `json:"event"`
 	Title    string `json:"title"`

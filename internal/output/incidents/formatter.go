@@ -2,6 +2,7 @@
 package incidents
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,6 +21,7 @@ import (
 type Formatter struct {
 	Zone      *time.Location
 	Exponents recon.Exponents
+	SplitBy   recon.Role
 	output.Invocation
 }
 
@@ -38,11 +40,30 @@ func (d Formatter) View(incident history.Incident) View {
 	return View{d, incident, format.Clock{Zone: d.Zone, Window: incident.Window}}
 }
 
+// Name names a pair or, unless it is nil, one of its values.
+func (d Formatter) Name(pair string, value *string) string {
+	if value == nil {
+		return pair
+	}
+	return fmt.Sprintf("%s %s=%s", pair, cmp.Or(d.SplitBy, "value"), format.Value(*value))
+}
+
+// Owner names the pair or the value whose incident it is.
+func (s View) Owner() string { return s.Name(s.Pair, s.Value) }
+
+// IncidentCommand is a command of some words on this incident's pair, with its value if it has one.
+func (s View) IncidentCommand(words ...string) []string {
+	if s.Value != nil {
+		words = append(words, "--value", *s.Value)
+	}
+	return s.Command(words...)
+}
+
 // Message is the news of an incident, without its ID and data.
 func (d Formatter) Message(incident history.Incident, news alert.News) notify.Message {
 	s := d.View(incident)
-	m := notify.Message{Pair: incident.Pair, Incident: incident.ID, Event: notify.Event(news)}
-	m.Title = fmt.Sprintf("%s: incident %s %s: %s", incident.Pair, incident.ID, news, s.Headline())
+	m := notify.Message{Pair: incident.Pair, Value: *cmp.Or(incident.Value, new("")), Incident: incident.ID, Event: notify.Event(news)}
+	m.Title = fmt.Sprintf("%s: incident %s %s: %s", s.Owner(), incident.ID, news, s.Headline())
 	m.Lines = s.Facts()
 	if !incident.Alerting {
 		m.Lines = []notify.Line{{Label: "When", Text: s.interval()}, s.drillLine()}
@@ -150,7 +171,7 @@ func (s View) resendLines() []notify.Line {
 	if !s.Alerting || s.Lasting || s.Export.Findings[recon.Missing] == 0 && !stale {
 		return nil
 	}
-	command := append(s.Command("redeliver", s.Pair), "--incident", s.ID)
+	command := append(s.IncidentCommand("redeliver", s.Pair), "--incident", s.ID)
 	if stale {
 		command = append(command, "--release", string(recon.Stale))
 	}
@@ -191,5 +212,10 @@ func (s View) SegmentNames(width int) string {
 }
 
 func (s View) drillLine() notify.Line {
-	return notify.Line{Label: "Drill", Text: format.ShellCommand(append(s.Command("drill", s.Pair), s.Clock.WindowFlags()...)...), Code: true}
+	command := append(s.Command("drill", s.Pair), s.Clock.WindowFlags()...)
+	if s.Value != nil {
+		raw := recon.UnspelledTexts(*s.Value)
+		command = append(command, "--only", string(s.SplitBy)+"="+raw[len(raw)-1])
+	}
+	return notify.Line{Label: "Drill", Text: format.ShellCommand(command...), Code: true}
 }

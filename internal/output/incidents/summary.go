@@ -16,8 +16,9 @@ const ListedWidth = 32
 
 // Reminder is one line on an incident that is alerting but is no news.
 func (d Formatter) Reminder(incident history.Incident) string {
-	return fmt.Sprintf("%s: incident %s is still alerting: %s; see `%s`", incident.Pair, incident.ID, d.View(incident).Headline(),
-		format.ShellCommand(d.Command("incidents", "show", incident.Pair, incident.ID)...))
+	s := d.View(incident)
+	return fmt.Sprintf("%s: incident %s is still alerting: %s; see `%s`", s.Owner(), s.ID, s.Headline(),
+		format.ShellCommand(s.IncidentCommand("incidents", "show", s.Pair, s.ID)...))
 }
 
 // FewAmounts leaves whole currencies out, since an amount that is cut reads as another.

@@ -53,7 +53,7 @@ func (t Printer) Calendar(w io.Writer, d incidents.Formatter, calendar *history.
 		fmt.Fprintf(p, "%s: no history yet; `%s` starts one\n", calendar.Pair, format.ShellCommand(d.Command("run", calendar.Pair)...))
 		return p.writeTo(w)
 	}
-	heading := fmt.Sprintf("%s (%s): checked until %s", calendar.Pair, calendar.Timezone, c.Full(calendar.CheckedUntil))
+	heading := fmt.Sprintf("%s (%s): checked until %s", d.Name(calendar.Pair, calendar.Value), calendar.Timezone, c.Full(calendar.CheckedUntil))
 	if calendar.VerifiedUntil.Before(calendar.CheckedUntil) {
 		heading += ", with events still expected from " + c.Full(calendar.VerifiedUntil)
 	}

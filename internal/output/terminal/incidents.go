@@ -55,7 +55,7 @@ func incidentState(s incidents.View) (string, style) {
 func (t Printer) Incident(w io.Writer, d incidents.Formatter, incident history.Incident) error {
 	p, s := &page{colour: t.Colour}, d.View(incident)
 	state, colour := incidentState(s)
-	p.continued(colour, strings.ToUpper(state), format.Wrap(fmt.Sprintf("%s, incident %s: %s", s.Pair, s.ID, s.Headline())))
+	p.continued(colour, strings.ToUpper(state), format.Wrap(fmt.Sprintf("%s, incident %s: %s", s.Owner(), s.ID, s.Headline())))
 	lines := s.Facts()
 	add := func(label, text string) {
 		if text != "" {
@@ -79,7 +79,7 @@ func (t Printer) Incident(w io.Writer, d incidents.Formatter, incident history.I
 	}
 	p.facts(lines)
 	if s.Note == nil {
-		note := append(d.Command("incidents", "note", s.Pair, s.ID), "--cause", "TEXT", "--safeguard", "TEXT")
+		note := append(s.IncidentCommand("incidents", "note", s.Pair, s.ID), "--cause", "TEXT", "--safeguard", "TEXT")
 		p.section(bold, "Next", p.suggestions([]output.Suggestion{{Purpose: "Record the cause, and how you will prevent it", Command: note}}))
 	}
 	return p.writeTo(w)
@@ -97,7 +97,7 @@ func (t Printer) Incidents(w io.Writer, formatters map[string]incidents.Formatte
 		s := formatters[incident.Pair].View(incident)
 		state, colour := incidentState(s)
 		rows = append(rows, []string{
-			s.Pair, s.ID, p.paint(colour, state), s.Clock.Between(s.Start, s.End), format.Count(s.Affected), format.Count(s.PeakAffected),
+			s.Owner(), s.ID, p.paint(colour, state), s.Clock.Between(s.Start, s.End), format.Count(s.Affected), format.Count(s.PeakAffected),
 			s.FewAmounts(s.AtStake), s.SegmentNames(incidents.ListedWidth), ansi.Truncate(s.LeadingCause(), incidents.ListedWidth, "…"),
 		})
 	}
