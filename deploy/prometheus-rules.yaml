@@ -7,7 +7,7 @@ groups:
         expr: whrecon_alerting_incidents > 0
         labels: {severity: critical}
         annotations:
-          summary: "{{ $labels.pair }}: the sender and the receiver differ; see whrecon incidents"
+          summary: "{{ $labels.pair }}{{ with $labels.value }} {{ . }}{{ end }}: the sender and the receiver differ; see whrecon incidents"
 
       # Two runs in a row failed or did not start, and the third is due.
       - alert: WhreconStale
@@ -26,19 +26,21 @@ groups:
           summary: "{{ $labels.pair }}: no run has succeeded yet"
 
       # A lag of about 3 hours is normal: the watermark, the open hour and the wait for the next run.
-      # Raise the limit for a pair whose receiver is slow.
+      # Raise the limit for a pair whose receiver is slow. A split pair that lags alerts once, and not for each value too.
       - alert: WhreconVerificationLags
-        expr: time() - whrecon_verified_until_timestamp_seconds > 6 * 3600
+        expr: >-
+          time() - whrecon_verified_until_timestamp_seconds{value=""} > 6 * 3600
+          or on (pair) time() - whrecon_verified_until_timestamp_seconds > 6 * 3600
         for: 10m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.pair }}: the last {{ $value | humanizeDuration }} of data are not verified"
+          summary: "{{ $labels.pair }}{{ with $labels.value }} {{ . }}{{ end }}: the last {{ $value | humanizeDuration }} of data are not verified"
 
       - alert: WhreconUndeliveredMessages
         expr: whrecon_undelivered_messages > 0
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.pair }}: a notify target did not take its message; see the job's log"
+          summary: "{{ $labels.pair }}{{ with $labels.value }} {{ . }}{{ end }}: a notify target did not take its message; see the job's log"
 
       # A config that does not load publishes nothing, and a restarted Pushgateway is empty until the next run.
       - alert: WhreconAbsent

@@ -24,11 +24,11 @@ func pushAll(ctx context.Context, gateway config.Template, pairs []Pair) error {
 	ctx, cancel := context.WithTimeout(ctx, MaxPublish)
 	defer cancel()
 	for _, p := range pairs {
-		pusher := push.New(base, job).Grouping(pairLabel, p.Name).Collector(snapshotOf(p).collector(nil)).
+		pusher := push.New(base, job).Grouping(pairLabel, p.Name).Collector(collector{snapshot: snapshotOf(p)}).
 			Client(discreet{}).Format(expfmt.NewFormat(expfmt.TypeTextPlain))
 		send := pusher.AddContext
 		if p.complete() {
-			// Only replacing the group removes the last currency that is gone.
+			// Only replacing the group removes the last currency or value that is gone.
 			send = pusher.PushContext
 		}
 		if err := send(ctx); err != nil {

@@ -1,19 +1,16 @@
 package metrics
 
 import (
+	"slices"
 	"time"
-
-	"github.com/prometheus/client_golang/prometheus"
 
 	"whrecon/internal/recon"
 )
 
-const pairLabel = "pair"
-
 // values are a gauge's, by the value of its label. A gauge with no label has the one key "".
 type values map[string]float64
 
-// gauge is one metric. It has at most one label beside the pair.
+// gauge is one metric. It has at most one label beside the pair and the value.
 type gauge struct {
 	name, label, help string
 	of                func(Pair) values
@@ -32,13 +29,16 @@ var runGauges = []gauge{
 		}},
 }
 
-var allGauges = append([]gauge{
+// jobGauges are of a whole pair, split or not.
+var jobGauges = []gauge{
 	{"whrecon_last_run_duration_seconds", "", "How long the last run spent on the pair.",
 		func(p Pair) values { return one(p.Duration.Seconds()) }},
 	{"whrecon_last_success_timestamp_seconds", "", "When a run last finished all its work on the pair.",
 		func(p Pair) values { return moment(p.LastSuccess) }},
-	{"whrecon_verified_until_timestamp_seconds", "", "The end of the last hour that was checked.",
-		func(p Pair) values { return moment(p.VerifiedUntil) }},
+}
+
+// dataGauges are of a pair or, if it is split, of each value.
+var dataGauges = []gauge{
 	{"whrecon_unchecked_hours", "", "Hours of the lookback that are not compared, because their rows have expired or no file has them.",
 		func(p Pair) values { return one(p.UncheckedHours) }},
 	{"whrecon_rows", "side", "Rows in the recheck span.",
@@ -56,13 +56,25 @@ var allGauges = append([]gauge{
 		func(p Pair) values { amounts, _ := byCurrency(p.AtStake); return amounts }},
 	{"whrecon_omitted_currencies", "", "Currencies with money at stake that have no series, being malformed or too many.",
 		func(p Pair) values { _, omitted := byCurrency(p.AtStake); return one(omitted) }},
+}
+
+// stateGauges are of a pair and of each value, since each has a state of its own.
+var stateGauges = []gauge{
+	{"whrecon_verified_until_timestamp_seconds", "", "The end of the last hour that was checked.",
+		func(p Pair) values { return moment(p.VerifiedUntil) }},
 	{"whrecon_alerting_incidents", "", "Incidents that are alerting and not muted.",
 		func(p Pair) values { return one(p.Alerting) }},
 	{"whrecon_muted_incidents", "", "Incidents that are muted.",
 		func(p Pair) values { return one(p.Muted) }},
 	{"whrecon_undelivered_messages", "", "Messages that wait for the next run.",
 		func(p Pair) values { return one(p.Undelivered) }},
-}, runGauges...)
+}
+
+var (
+	allGauges   = slices.Concat(runGauges, jobGauges, dataGauges, stateGauges)
+	splitGauges = slices.Concat(runGauges, jobGauges, stateGauges)
+	valueGauges = slices.Concat(dataGauges, stateGauges)
+)
 
 func one[N int | uint64 | float64](n N) values { return values{"": float64(n)} }
 
@@ -84,36 +96,4 @@ func byKind(p Pair) values {
 		counts[string(kind)] = float64(p.Findings[kind])
 	}
 	return counts
-}
-
-// snapshot is one pair's values, by the gauge's name.
-type snapshot map[string]values
-
-func snapshotOf(p Pair) snapshot {
-	gauges := runGauges
-	if p.Known {
-		gauges = allGauges
-	}
-	s := snapshot{}
-	for _, g := range gauges {
-		if v := g.of(p); len(v) > 0 {
-			s[g.name] = v
-		}
-	}
-	return s
-}
-
-// collector gives the snapshot's series those labels.
-func (s snapshot) collector(labels prometheus.Labels) prometheus.Collector {
-	return prometheus.CollectorFunc(func(out chan<- prometheus.Metric) {
-		for _, g := range allGauges {
-			for key, value := range s[g.name] {
-				var names, keys []string
-				if g.label != "" {
-					names, keys = []string{g.label}, []string{key}
-				}
-				out <- prometheus.MustNewConstMetric(prometheus.NewDesc(g.name, g.help, names, labels), prometheus.GaugeValue, value, keys...)
-			}
-		}
-	})
 }

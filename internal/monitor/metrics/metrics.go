@@ -34,11 +34,16 @@ type Pair struct {
 	UncheckedHours int
 	// Known is false when the store could not be read. Only Failed and LastRun are then published.
 	Known bool
+
+	// Values is nil unless the pair is split. The data is then published by value only, so that a sum counts it once.
+	// A value needs no Name and nothing of the run, and has no series unless it is Known.
+	Values map[string]Pair
 }
 
 // complete reports whether the pair replaces all that was published of it.
 // Otherwise the metrics that it lacks keep their values, the last success among them.
-func (p Pair) complete() bool { return p.Known && !p.LastSuccess.IsZero() }
+// A split pair cannot keep any, since they may be of a value that has gone.
+func (p Pair) complete() bool { return p.Known && (p.Values != nil || !p.LastSuccess.IsZero()) }
 
 // Check looks up the secrets that Publish needs, so that a run can fail before its work.
 func Check(to config.Metrics) error {

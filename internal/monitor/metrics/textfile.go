@@ -44,7 +44,7 @@ func writeTextfile(ctx context.Context, path string, pairs []Pair) error {
 	}
 	registry := prometheus.NewRegistry()
 	for name, s := range snapshots {
-		if err := registry.Register(s.collector(prometheus.Labels{pairLabel: name})); err != nil {
+		if err := registry.Register(collector{s, prometheus.Labels{pairLabel: name}}); err != nil {
 			return err
 		}
 	}
@@ -75,10 +75,7 @@ func readTextfile(path string) (map[string]snapshot, error) {
 			if snapshots[pair] == nil {
 				snapshots[pair] = snapshot{}
 			}
-			if snapshots[pair][g.name] == nil {
-				snapshots[pair][g.name] = values{}
-			}
-			snapshots[pair][g.name][labels[g.label]] = metric.GetGauge().GetValue()
+			snapshots[pair].set(g.name, seriesKey{labels[valueLabel], labels[g.label]}, metric.GetGauge().GetValue())
 		}
 	}
 	return snapshots, nil
