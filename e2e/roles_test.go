@@ -16,7 +16,6 @@ import (
 	"whrecon/internal/source"
 )
 
-// No config key declares a role, so this drill runs in the test's own process.
 func TestARoleIsOneEntryInThePairsList(t *testing.T) {
 	t.Parallel()
 	w := newWarehouse(t)
@@ -28,13 +27,9 @@ func TestARoleIsOneEntryInThePairsList(t *testing.T) {
 	w.execf(events, "sent", day.Unix(), -1, -1, "1")
 	w.execf(events, "received", day.Unix(), 10, 15, "NOT (number % 5 = 2 AND number < 1800)")
 
-	cfg, err := config.Parse(fmt.Appendf(nil, "warehouse: {dsn: %q}\npairs: [{name: own, sender: {table: %s.sent}, receiver: {table: %[2]s.received}}]", w.ReaderDSN, w.Name))
+	cfg, err := config.Parse(fmt.Appendf(nil, "warehouse: {dsn: %q}\npairs: [{name: own, custom_roles: [{name: sub1, kind: dimension}, {name: goal, kind: text}], split_by: sub1, sender: {table: %s.sent}, receiver: {table: %[2]s.received}}]", w.ReaderDSN, w.Name))
 	must(t, err)
 	pair := cfg.Pairs[0]
-	pair.CustomRoles = recon.RoleList{
-		{Name: "sub1", Kind: recon.DimensionRole, Rung: recon.RungSources, Droppable: true},
-		{Name: "goal", Kind: recon.TextRole},
-	}
 
 	tables, err := source.Open(t.Context(), cfg.Warehouse, pair)
 	must(t, err)

@@ -71,7 +71,7 @@ func (s *scope) request(cfg *config.Config, now time.Time) (request ladder.Reque
 			return request, recon.Usagef("%s: %q is not a number of rows", shortcutVariable, text)
 		}
 	}
-	request.Only, err = parseFilters(s.only)
+	request.Only, err = parseFilters(s.only, request.Pair.Roles())
 	return request, err
 }
 
@@ -107,28 +107,26 @@ func (s *scope) window(now time.Time, zone *time.Location) (window recon.Window,
 }
 
 // parseFilters gathers the values of each dimension. An empty value selects the rows that have none.
-func parseFilters(flags []string) ([]recon.Filter, error) {
+func parseFilters(flags []string, roles recon.RoleList) ([]recon.Filter, error) {
 	values := map[recon.Role][]string{}
 	for _, flag := range flags {
 		name, value, found := strings.Cut(flag, "=")
 		dimension := recon.Role(name)
-		if !found || !recon.DefaultRoles.Dimensions().Has(dimension) {
-			return nil, recon.Usagef("--only %q: give DIM=VALUE, where DIM is one of %s", flag, dimensionNames())
+		if !found || !roles.Dimensions().Has(dimension) {
+			return nil, recon.Usagef("--only %q: give DIM=VALUE, where DIM is one of %s", flag, roles.Dimensions())
 		}
 		if !slices.Contains(values[dimension], value) {
 			values[dimension] = append(values[dimension], value)
 		}
 	}
 	filters := []recon.Filter{}
-	for _, dimension := range recon.DefaultRoles.Dimensions() {
+	for _, dimension := range roles.Dimensions() {
 		if values[dimension] != nil {
 			filters = append(filters, recon.Filter{Dimension: dimension, Values: values[dimension]})
 		}
 	}
 	return filters, nil
 }
-
-func dimensionNames() string { return strings.Join(names(recon.DefaultRoles.Dimensions()), ", ") }
 
 func names[Word ~string](words []Word) []string {
 	plain := make([]string, len(words))

@@ -14,7 +14,7 @@ func FuzzFilters(f *testing.F) {
 	f.Add("campaign=a=b,\xff", "geo=")
 	f.Add("status=x", "geo")
 	f.Fuzz(func(t *testing.T, a, b string) {
-		filters, err := parseFilters([]string{a, b})
+		filters, err := parseFilters([]string{a, b}, recon.DefaultRoles)
 		var got []string
 		for _, filter := range filters {
 			for _, value := range filter.Values {

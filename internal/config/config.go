@@ -43,7 +43,7 @@ type Pair struct {
 	Zone    *time.Location
 	Compare recon.Mode
 	Ignore  recon.Roles // never holds Amount, which is read as AmountMinor
-	// CustomRoles are the pair's own, beyond the default ones. No key sets them yet.
+	// CustomRoles are the pair's own, beyond the default ones.
 	CustomRoles recon.RoleList
 	Margin      time.Duration
 	MaxLateness time.Duration

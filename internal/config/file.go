@@ -141,7 +141,7 @@ func refuseOnTable(_ fileOption, v value, _ *Side) error {
 // readFileColumns takes any text, since a header may hold a comma or a quote.
 // What turns out to be no header goes through CheckExpression.
 func readFileColumns(v value, s *Side) (err error) {
-	s.Columns, err = readColumnsAs(v, recon.DefaultRoles.Names(), recon.Roles{recon.OccurredAt, recon.RecordedAt}, func(text string) (recon.SQL, error) { return recon.SQL(text), nil })
+	s.Columns, err = readColumnsAs(v, v.roles(), recon.Roles{recon.OccurredAt, recon.RecordedAt}, func(text string) (recon.SQL, error) { return recon.SQL(text), nil })
 	return err
 }
 

@@ -30,7 +30,7 @@ func (p *Pair) SetZone(name string) (err error) {
 
 // AddIgnored adds a role from a flag to those that are not compared.
 func (p *Pair) AddIgnored(name string) error {
-	role, err := parseIgnored(name)
+	role, err := parseIgnored(name, p.Roles().Names())
 	if err == nil && !p.Ignore.Has(role) {
 		p.Ignore = append(p.Ignore, role)
 	}

@@ -54,6 +54,7 @@ var pairFields = fields[Pair]{
 	scalar("name", parseName, func(p *Pair) *string { return &p.Name }),
 	scalar("timezone", parseZone, func(p *Pair) **time.Location { return &p.Zone }),
 	scalar("compare", parseMode, func(p *Pair) *recon.Mode { return &p.Compare }),
+	{"custom_roles", readLater},
 	{"ignore", func(v value, p *Pair) (err error) { p.Ignore, err = readIgnore(v); return err }},
 	scalar("margin", ParseDuration, func(p *Pair) *time.Duration { return &p.Margin }),
 	scalar("max_lateness", ParseDuration, func(p *Pair) *time.Duration { return &p.MaxLateness }),
@@ -104,6 +105,10 @@ func readPair(listPath string, v value, defaults Pair) (Pair, error) {
 		v.path = listPath + "[" + name + "]"
 	}
 	pair := defaults
+	if err := readCustomRoles(entries, &pair); err != nil {
+		return Pair{}, err
+	}
+	v.custom = pair.CustomRoles
 	if err := pairFields.read(v, &pair); err != nil {
 		return Pair{}, err
 	}
@@ -113,6 +118,8 @@ func readPair(listPath string, v value, defaults Pair) (Pair, error) {
 	if !pair.Has(recon.Sender) && !pair.Has(recon.Receiver) {
 		return Pair{}, v.missing("sender", `add it and the receiver with their tables, as in "sender: {table: dwh.events}"`)
 	}
+	// Read again, so that they know the roles. A mistake in them has been reported.
+	entries, _ = v.entries()
 	return pair, readSplit(entries, &pair)
 }
 

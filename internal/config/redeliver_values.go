@@ -95,7 +95,7 @@ func readFields(v value) ([]Field, error) {
 	}
 	var list []Field
 	for _, entry := range entries {
-		if !fieldName.MatchString(entry.key) || recon.DefaultRoles.Names().Has(recon.Role(entry.key)) {
+		if !fieldName.MatchString(entry.key) || v.roles().Has(recon.Role(entry.key)) {
 			return nil, entry.errorf("cannot name a field; use letters, digits and _, and not a role's name")
 		}
 		sql, err := parsed(entry.value, parseExpression)

@@ -26,7 +26,7 @@ func parseRole(text string, known recon.Roles) (recon.Role, error) {
 func readIgnore(v value) (recon.Roles, error) {
 	var roles recon.Roles
 	for _, item := range v.items() {
-		role, err := parsed(item, parseIgnored)
+		role, err := parsed(item, func(text string) (recon.Role, error) { return parseIgnored(text, v.roles()) })
 		if err != nil {
 			return nil, err
 		}
@@ -37,8 +37,8 @@ func readIgnore(v value) (recon.Roles, error) {
 	return roles, nil
 }
 
-func parseIgnored(text string) (recon.Role, error) {
-	switch role, err := parseRole(text, recon.DefaultRoles.Names()); role {
+func parseIgnored(text string, known recon.Roles) (recon.Role, error) {
+	switch role, err := parseRole(text, known); role {
 	case recon.EventID:
 		return "", errors.New("event_id cannot be ignored, since events are matched by it; take it out of the list")
 	case recon.Amount:

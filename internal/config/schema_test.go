@@ -86,7 +86,8 @@ func TestSchemaHasExactlyTheKeysOfTheLoader(t *testing.T) {
 		if diff := cmp.Diff(loaderKeys, slices.Sorted(maps.Keys(mapping.Properties))); diff != "" {
 			t.Errorf("%s (-loader +schema):\n%s", template, diff)
 		}
-		if mapping.AdditionalProperties != false {
+		// A side's columns may name the pair's custom roles, which a schema cannot know.
+		if mapping.AdditionalProperties != false && mapping != root.Definitions["columns"] {
 			t.Errorf("%s: the schema allows unknown keys", template)
 		}
 	})

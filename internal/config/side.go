@@ -15,7 +15,7 @@ var (
 var sideFields = fields[Side]{
 	tableField, whereField, dsnField, statusesField,
 	{"columns", func(v value, s *Side) (err error) {
-		s.Columns, err = readColumns(v, recon.DefaultRoles.Names())
+		s.Columns, err = readColumns(v, v.roles())
 		return err
 	}},
 	scalar("final", parseSwitch, func(s *Side) **bool { return &s.Final }),

@@ -67,7 +67,7 @@ func readSplit(entries []entry, pair *Pair) (err error) {
 	return nil
 }
 
-// readLater leaves a key to readSplit.
+// readLater leaves a key to a reader that takes it out of its turn.
 func readLater(value, *Pair) error { return nil }
 
 func readSplitRole(v value, pair *Pair) (err error) {

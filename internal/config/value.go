@@ -22,6 +22,8 @@ type value struct {
 	node *yaml.Node
 	// file is the config's path, from whose folder relative paths are taken.
 	file string
+	// custom are the roles that the pair around it declares.
+	custom recon.RoleList
 }
 
 // entry is a value in a mapping, under its lower-case key.
@@ -35,8 +37,11 @@ func (v value) at(path string, node *yaml.Node) value {
 	if node.Alias != nil {
 		node = node.Alias
 	}
-	return value{path, node, v.file}
+	return value{path, node, v.file, v.custom}
 }
+
+// roles lists those that the value may name.
+func (v value) roles() recon.Roles { return slices.Concat(recon.DefaultRoles, v.custom).Names() }
 
 // place names the key and the line.
 func (v value) place() string {

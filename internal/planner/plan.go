@@ -91,6 +91,9 @@ func (p *Plan) chooseRoles() error {
 			lacking = recon.Receiver
 		}
 		switch {
+		case role.IsCustom() && !p.pair.Ignore.Has(role) && (!sender || !receiver):
+			return recon.Usagef("%s.columns.%s: it is in custom_roles but %s has no column for it; map it, or add %[2]s to the pair's ignore list",
+				lacking, role, p.side(lacking).schema.Table)
 		case role == recon.RecordedAt || !sender && !receiver:
 		case p.pair.Ignore.Has(role):
 			p.NotCompared = append(p.NotCompared, role)

@@ -28,8 +28,13 @@ const (
 	colHash     = aliasPrefix + "hash" // of every compared role
 )
 
-// textOf names a role's canonical text.
-func textOf(role recon.Role) string { return aliasPrefix + string(role) }
+// textOf names a role's canonical text. A custom role may be called key or hash, so those have a prefix of their own.
+func textOf(role recon.Role) string {
+	if role.IsCustom() {
+		return aliasPrefix + "role_" + string(role)
+	}
+	return aliasPrefix + string(role)
+}
 
 // projection maps one side onto the canonical columns.
 type projection struct {

@@ -113,7 +113,7 @@ func MapRoles(side config.Side, known recon.Roles, columns map[string]string) ma
 			roles[role] = append(roles[role], expression)
 		}
 		if columnType, ok := columns[string(role)]; ok && !isListed {
-			roles[role] = []Expression{{SQL: recon.SQL(role), Type: columnType}}
+			roles[role] = []Expression{{SQL: Identifier(string(role)), Type: columnType}}
 		}
 	}
 	if amount := roles[recon.Amount]; amount != nil && roles[recon.AmountMinor] != nil {

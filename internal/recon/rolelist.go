@@ -53,6 +53,20 @@ var DefaultRoles = RoleList{
 	{Name: RecordedAt, Kind: TimeRole},
 }
 
+// CustomRole describes a role that a pair declares.
+func CustomRole(name Role, kind RoleKind) RoleSpec {
+	if kind == DimensionRole {
+		return RoleSpec{Name: name, Kind: kind, Rung: RungSources, Droppable: true}
+	}
+	return RoleSpec{Name: name, Kind: kind}
+}
+
+// IsCustom reports whether a role is neither a default one nor a delivery log's.
+func (r Role) IsCustom() bool {
+	named := func(spec RoleSpec) bool { return spec.Name == r }
+	return !slices.ContainsFunc(DefaultRoles, named) && !slices.ContainsFunc(LogRoles, named)
+}
+
 // CellDimensions are those of rung 3, by which reports and the stored state place a finding.
 var CellDimensions = DefaultRoles.OnRung(RungCells).Dimensions()
 
