@@ -123,6 +123,7 @@ func (s *schedule) checked(start time.Time) checkedSpan {
 
 type incident struct {
 	ID       string                  `json:"id"`
+	Value    *string                 `json:"value"`
 	Start    time.Time               `json:"start"`
 	End      time.Time               `json:"end"`
 	Alerting bool                    `json:"alerting"`

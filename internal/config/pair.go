@@ -64,7 +64,9 @@ var pairFields = fields[Pair]{
 	{"receiver", func(v value, p *Pair) error { return readTableOrFile(v, &p.Sides.Receiver) }},
 	{"delivery_log", readDeliveryLog},
 	{"redeliver", readRedeliver},
-	{"split_by", readLater}, {"values", readLater},
+	// readSplit reads these two again, once the keys that they depend on are known.
+	{"split_by", readLater},
+	{"values", func(v value, _ *Pair) error { return readValueSettings(v, &Pair{}) }},
 }
 
 var watermarkFields = fields[recon.WatermarkRule]{

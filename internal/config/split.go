@@ -38,6 +38,14 @@ func (p Pair) ForValue(value string) Pair {
 	return p
 }
 
+// Sends reports whether the pair's present redeliver block is the one for a value's events.
+func (p *Pair) Sends(value string) bool {
+	if own := p.SettingsOf(value); own != nil && own.Redeliver != nil {
+		return own.Redeliver == p.Redeliver
+	}
+	return !slices.ContainsFunc(p.Values, func(s ValueSettings) bool { return s.Redeliver != nil && s.Redeliver == p.Redeliver })
+}
+
 // Targets lists those that are told of a pair or, unless it is nil, of one of its values.
 func (c *Config) Targets(pair *Pair, value *string) []Target {
 	if value != nil {
@@ -67,7 +75,7 @@ func readSplit(entries []entry, pair *Pair) (err error) {
 	return nil
 }
 
-// readLater leaves a key to a reader that takes it out of its turn.
+// readLater leaves a key to a reading of its own.
 func readLater(value, *Pair) error { return nil }
 
 func readSplitRole(v value, pair *Pair) (err error) {
@@ -98,6 +106,7 @@ var valueFields = fields[ValueSettings]{
 	{"alert", func(v value, s *ValueSettings) error { return alertFields.read(v, &s.Alert) }},
 	{"notify", func(v value, s *ValueSettings) (err error) {
 		s.Notify, err = readTargets(v, &Config{})
+		// An empty list tells nobody, while none at all leaves it to the pair.
 		s.Notify = append([]Target{}, s.Notify...)
 		return err
 	}},
@@ -120,7 +129,7 @@ func readValueSettings(v value, pair *Pair) error {
 			return err
 		}
 		if len(s.Values) == 0 {
-			return item.missing("value", "add one value of "+string(pair.SplitBy)+", or a list of them")
+			return item.missing("value", "add one value as the data spells it, or a list of them")
 		}
 		if i := slices.IndexFunc(s.Values, func(text string) bool { return pair.SettingsOf(text) != nil }); i >= 0 {
 			return item.errorf("%s is in an earlier entry too; give each value once", shown(s.Values[i]))

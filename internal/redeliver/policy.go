@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"whrecon/internal/classify"
+	"whrecon/internal/config"
 	"whrecon/internal/export"
 	"whrecon/internal/recon"
 	"whrecon/internal/redeliver/journal"
@@ -33,6 +34,7 @@ type decision struct {
 // policy decides an event's disposition from what was seen of it. It does no I/O.
 type policy struct {
 	rules           *recon.Rules
+	pair            config.Pair
 	export          *export.Heading
 	allVersions     bool
 	horizon, settle time.Duration
@@ -67,12 +69,23 @@ func (j *policy) decide(e *reviewedEvent) decision {
 	for i := range lacking {
 		messages[i] = message{id: e.ID, SentRow: &lacking[i], update: len(e.Received) > 0}
 	}
-	for _, h := range slices.Concat(holds, j.byTables(e, lacking), j.byAge(e), j.check(messages)) {
+	for _, h := range slices.Concat(j.byValue(lacking), holds, j.byTables(e, lacking), j.byAge(e), j.check(messages)) {
 		if h.firm || !h.disposition.Releasable() || !slices.Contains(j.released, h.disposition) {
 			return decision{hold: h}
 		}
 	}
 	return decision{hold{disposition: report.DispositionToSend}, messages}
+}
+
+// byValue keeps one partner's event from going to another's address.
+func (j *policy) byValue(lacking []classify.SentRow) (holds []hold) {
+	for i := 0; i < len(lacking) && j.pair.SplitBy != ""; i++ {
+		if value := recon.SpelledText(lacking[i].Text(j.pair.SplitBy)); !j.pair.Sends(value) {
+			holds = append(holds, hold{disposition: report.HoldUnfit, firm: true,
+				detail: fmt.Sprintf("its %s has another redeliver block; drill with --only %[1]s=%s and --out, and send that export", j.pair.SplitBy, value)})
+		}
+	}
+	return holds
 }
 
 // final finds the reasons that nothing can overrule. Without one, something is owed.

@@ -58,7 +58,7 @@ func Run(ctx context.Context, req Request) (*report.Repair, error) {
 	r := &run{review: s, req: req, planned: spool.NewSorter(), stake: plannedTotal{amounts: recon.Money{}}, currencies: map[string]bool{}}
 	defer r.planned.Close()
 	r.policy = &policy{
-		rules: s.rules, export: &req.Export.Heading, allVersions: s.conf.AllVersions, horizon: s.conf.RetryHorizon, settle: s.settle(),
+		rules: s.rules, pair: req.Pair, export: &req.Export.Heading, allVersions: s.conf.AllVersions, horizon: s.conf.RetryHorizon, settle: s.settle(),
 		released: req.Release, currency: req.Currency, chosen: req.Currency != nil, began: req.Clock(),
 	}
 	r.policy.run = r.policy.began.Format("20060102T150405Z") + "-" + strings.ToLower(rand.Text()[:8])

@@ -42,6 +42,7 @@ type simulation struct {
 
 func newSimulation(seed uint64, t traffic) simulation {
 	s := simulation{newWorld(seed, t), newJob()}
+	s.policy.Values = t.values
 	s.job.view = func(hour int) report.CheckedHour { return s.world.view(hour, s.closed+1) }
 	return s
 }

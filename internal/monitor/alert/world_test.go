@@ -32,6 +32,8 @@ type traffic struct {
 	quietNights bool
 	// tail is the sigma of the amounts' logarithm.
 	tail float64
+	// values is how many the pair has, if this is the traffic of one.
+	values int
 }
 
 // world is a pair's events: daily seasonality, Zipf-sized segments and a

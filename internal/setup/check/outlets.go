@@ -99,27 +99,37 @@ func askGateway(ctx context.Context, to config.Metrics) error {
 }
 
 func (c *checker) targets(ctx context.Context) {
-	if c.Notify && len(c.Config.Notify) == 0 {
+	tried := len(c.Config.Notify)
+	for i, target := range c.Config.Notify {
+		if wanted := slices.IndexFunc(c.Pairs, func(s Subject) bool { return target.Wants(s.Name) }); wanted >= 0 {
+			c.target(ctx, place{name: "notify." + target.Name, key: report.Key{fmt.Sprintf("notify[%d]", i)}}, target, c.Pairs[wanted].Name)
+		}
+	}
+	for _, subject := range c.Pairs {
+		for i, own := range subject.Values {
+			for k, target := range own.Notify {
+				tried++
+				c.target(ctx, inPair(subject.Pair, fmt.Sprintf("values[%d].notify[%d]", i, k)), target, subject.Name)
+			}
+		}
+	}
+	if c.Notify && tried == 0 {
 		c.skip(topLevel("notify"), "the config has no target")
 	}
-	for i, target := range c.Config.Notify {
-		wanted := slices.IndexFunc(c.Pairs, func(s Subject) bool { return target.Wants(s.Name) })
-		if wanted < 0 {
-			continue
-		}
-		at := place{name: "notify." + target.Name, key: report.Key{fmt.Sprintf("notify[%d]", i)}}
-		notifier, err := notify.New(target)
-		if err == nil && !c.Notify {
-			c.skip(at, "its secrets are set; --notify sends it a test message")
-			continue
-		}
-		c.try(at, func() (string, error) {
-			if err != nil {
-				return "", err
-			}
-			return "it took a test message", notifier.Send(ctx, testMessage(c.Pairs[wanted].Name))
-		})
+}
+
+func (c *checker) target(ctx context.Context, at place, target config.Target, pair string) {
+	notifier, err := notify.New(target)
+	if err == nil && !c.Notify {
+		c.skip(at, "its secrets are set; --notify sends it a test message")
+		return
 	}
+	c.try(at, func() (string, error) {
+		if err != nil {
+			return "", err
+		}
+		return "it took a test message", notifier.Send(ctx, testMessage(pair))
+	})
 }
 
 func testMessage(pair string) notify.Message {

@@ -140,11 +140,21 @@ func (c *checker) remarks(pair config.Pair, plan *planner.Plan) {
 }
 
 func (c *checker) redeliver(ctx context.Context, sides *source.Source) {
-	pair := sides.Pair
-	if pair.Redeliver == nil || !pair.Has(recon.Sender) {
+	if !sides.Pair.Has(recon.Sender) {
 		return
 	}
-	c.try(inPair(pair, "redeliver"), func() (string, error) {
+	if sides.Pair.Redeliver != nil {
+		c.redeliverBlock(ctx, sides, sides.Pair, "redeliver")
+	}
+	for i, own := range sides.Pair.Values {
+		if own.Redeliver != nil {
+			c.redeliverBlock(ctx, sides, sides.Pair.ForValue(own.Values[0]), fmt.Sprintf("values[%d].redeliver", i))
+		}
+	}
+}
+
+func (c *checker) redeliverBlock(ctx context.Context, sides *source.Source, pair config.Pair, key string) {
+	c.try(inPair(pair, key), func() (string, error) {
 		carriesID, err := redeliver.Check(ctx, sides.Conns, pair)
 		if err == nil && !carriesID {
 			c.note(pair.Name, "What redeliver sends does not have the whole event_id. Unless another placeholder holds the ID, events will arrive under new ones.")
