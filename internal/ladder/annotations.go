@@ -85,7 +85,7 @@ func (l *EventList) applyAnnotations(j *classify.Result, annotations [][]byte) {
 		case noteArrived:
 			// It landed after the look-up. What it holds is for the next drill to compare.
 			j.Lost, class = nil, recon.ClassInFlight
-			l.unseen++
+			l.addUnseen(j)
 		case noteDelivery:
 			j.Delivery = new(d.Delivery())
 		}

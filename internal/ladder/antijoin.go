@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"whrecon/internal/classify"
 	"whrecon/internal/exec"
 	"whrecon/internal/planner"
 	"whrecon/internal/recon"
@@ -17,7 +16,7 @@ type joiner struct {
 	*Session
 	form       joinPlan
 	candidates *candidateKeys
-	ledger     *classify.LedgerBuilder
+	ledger     *ledgers
 
 	// prefiltered holds the segments whose IDs were only counted, and rejoining is
 	// set once some of them get the whole anti-join.
@@ -129,5 +128,5 @@ func (j *joiner) candidateAdder(found *joined, current bool) func(planner.Differ
 
 func (j *joiner) enterSuperseded(s planner.Superseded) {
 	money := recon.Money{(*j.currencies.Of(s.Side))[s.CurrencyKey]: s.Amount}
-	j.ledger.Add(s.Hour, s.Side, recon.ClassVersion, recon.RowSum{Rows: s.Rows, Fingerprint: s.Fingerprint, Money: money})
+	j.ledger.AddSum(j.byValue.Of(s.Side).byKey[s.CurrencyKey], s.Hour, s.Side, recon.ClassVersion, recon.RowSum{Rows: s.Rows, Fingerprint: s.Fingerprint, Money: money})
 }

@@ -17,8 +17,10 @@ import (
 type Checker struct {
 	conns exec.Conns
 	plan  *planner.Plan
-	pair  config.Pair
-	now   time.Time
+	// byValue is the plan for the drills that serve all values. It is plan itself unless the pair is split.
+	byValue *planner.Plan
+	pair    config.Pair
+	now     time.Time
 
 	floor     time.Time
 	watermark time.Time
@@ -36,7 +38,13 @@ func NewChecker(ctx context.Context, conns exec.Conns, pair config.Pair, now, fl
 	if err != nil {
 		return nil, err
 	}
-	return &Checker{conns: conns, plan: plan, pair: pair, now: now, floor: floor}, nil
+	byValue := plan
+	if pair.SplitBy != "" {
+		if byValue, err = plan.ByValue(); err != nil {
+			return nil, err
+		}
+	}
+	return &Checker{conns: conns, plan: plan, byValue: byValue, pair: pair, now: now, floor: floor}, nil
 }
 
 // Warnings name what may make any answer about the pair mislead.
@@ -44,6 +52,10 @@ func (w *Checker) Warnings() []string { return w.plan.Warnings }
 
 func (w *Checker) newDrill(window recon.Window) *Session {
 	return NewSession(w.conns, w.plan, Request{Pair: w.pair, Window: window, Now: w.now})
+}
+
+func (w *Checker) newDrillByValue(window recon.Window) *Session {
+	return NewSession(w.conns, w.byValue, Request{Pair: w.pair, Window: window, Now: w.now})
 }
 
 // Watermark is measured on the first call, so that a run with nothing to drill need not pay for it.
@@ -109,6 +121,9 @@ type Checked struct {
 	Links  map[Link]bool
 	// Counted lists the segments whose events are in the hours' Traffic.
 	Counted []report.Segment
+	// Values has each value with a row or a finding, and is nil unless the pair is split.
+	// The pair's own hours then have no Traffic.
+	Values map[string]ValueHours
 }
 
 // Link is two hours, by their starts, that hold rows of one classified event. A
@@ -116,20 +131,26 @@ type Checked struct {
 type Link struct{ Inside, Outside time.Time }
 
 // Check drills a window that begins on the hour. It counts the traffic of the
-// watched segments, and of those with the most findings.
-func (w *Checker) Check(ctx context.Context, window recon.Window, watched []report.Segment) (Checked, error) {
-	d := w.newDrill(window)
+// watched segments, and of those with the most findings. A split pair has them by value.
+func (w *Checker) Check(ctx context.Context, window recon.Window, watched []report.Segment, watchedByValue map[string][]report.Segment) (Checked, error) {
+	d := w.newDrillByValue(window)
 	d.grouping = true
 	events, err := w.run(ctx, d)
 	if err != nil {
 		return Checked{}, err
 	}
-	hours, counted := events.summary.Checked(), events.groups.toCount(watched, maxWorstSegments)
+	checked := Checked{Report: d.Report, Hours: events.summary.Checked(), Links: events.links}
 	for hour, groups := range events.groups.byHour() {
-		hours[hour].Groups = groups
+		checked.Hours[hour].Groups = groups
 	}
-	if err := d.countEvents(ctx, counted, hours); err != nil {
+	if events.byOwner != nil {
+		checked.Values, err = events.checkValues(ctx, checked.Hours, watchedByValue)
+	} else {
+		checked.Counted = events.groups.toCount(watched, maxWorstSegments)
+		err = d.countEvents(ctx, checked.Counted, checked.Hours)
+	}
+	if err != nil {
 		return Checked{}, err
 	}
-	return Checked{Report: d.Report, Hours: hours, Links: events.links, Counted: counted}, nil
+	return checked, nil
 }

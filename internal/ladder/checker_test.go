@@ -40,7 +40,7 @@ func fill(db *testenv.DB, table, engine string, rows ...string) {
 
 func check(t *testing.T, dsn, pair string, watched ...string) Checked {
 	t.Helper()
-	checked, err := openChecker(t, dsn, pair, day.Add(2*oneDay)).Check(t.Context(), threeHours, segments(watched...))
+	checked, err := openChecker(t, dsn, pair, day.Add(2*oneDay)).Check(t.Context(), threeHours, segments(watched...), nil)
 	must(t, err)
 	return checked
 }

@@ -51,6 +51,8 @@ type Session struct {
 	Totals     recon.Sides[recon.HourlyTotals]
 	currencies recon.Sides[map[uint64]string]
 	Counts     trail.HeldSteps
+	// byValue is empty unless the plan is split.
+	byValue recon.Sides[valueTotals]
 }
 
 // Drill reconciles one window. It returns a report only when the findings

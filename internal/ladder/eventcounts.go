@@ -3,6 +3,7 @@ package ladder
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"whrecon/internal/exec"
@@ -25,9 +26,40 @@ type hourEvents struct {
 	traffic map[report.Segment]uint64
 }
 
+// valueEvents has each value's events in each hour of the grid. A pair that is not split has only the value "".
+type valueEvents map[string]map[recon.Hour]*hourEvents
+
+func (e valueEvents) at(value string, hour recon.Hour) *hourEvents {
+	if e[value] == nil {
+		e[value] = map[recon.Hour]*hourEvents{}
+	}
+	if e[value][hour] == nil {
+		e[value][hour] = &hourEvents{traffic: map[report.Segment]uint64{}}
+	}
+	return e[value][hour]
+}
+
 // countEvents gives the hours of a finished drill their totals, and the sender's traffic in some segments.
 func (d *Session) countEvents(ctx context.Context, segments []report.Segment, hours []report.CheckedHour) error {
-	var sides recon.Sides[[]hourEvents]
+	return d.fillHours(ctx, segments, map[string]ValueHours{"": {hours, segments}})
+}
+
+// countEventsByValue is countEvents for all values at once.
+func (d *Session) countEventsByValue(ctx context.Context, values map[string]ValueHours) error {
+	var segments []report.Segment
+	for _, value := range slices.Sorted(maps.Keys(values)) {
+		for _, segment := range values[value].Counted {
+			if texts := segment.Values(); len(texts) > 0 {
+				texts[d.Plan.Split()] = value
+				segments = append(segments, report.SegmentOf(texts))
+			}
+		}
+	}
+	return d.fillHours(ctx, segments, values)
+}
+
+func (d *Session) fillHours(ctx context.Context, segments []report.Segment, values map[string]ValueHours) error {
+	var sides recon.Sides[valueEvents]
 	wanted := recon.Sides[[]report.Segment]{Sender: segments}
 	err := d.oneSideAtATime(ctx, func(ctx context.Context, side recon.Side) (err error) {
 		*sides.Of(side), err = d.eventsOf(ctx, side, *wanted.Of(side))
@@ -36,20 +68,22 @@ func (d *Session) countEvents(ctx context.Context, segments []report.Segment, ho
 	if err != nil {
 		return err
 	}
-	wantsAll := slices.Contains(segments, "")
-	for i := range hours {
-		sent := sides.Sender[i]
-		if events := sent.totals.Events(); wantsAll && events > 0 {
-			sent.traffic[""] = events
+	for value, own := range values {
+		wantsAll := slices.Contains(own.Counted, "")
+		for i := range own.Hours {
+			sent, received := sides.Sender.at(value, recon.Hour(i)), sides.Receiver.at(value, recon.Hour(i))
+			if events := sent.totals.Events(); wantsAll && events > 0 {
+				sent.traffic[""] = events
+			}
+			own.Hours[i].Totals = recon.Sides[report.EventTotals]{Sender: sent.totals, Receiver: received.totals}
+			own.Hours[i].Traffic = sent.traffic
 		}
-		hours[i].Totals = recon.Sides[report.EventTotals]{Sender: sent.totals, Receiver: sides.Receiver[i].totals}
-		hours[i].Traffic = sent.traffic
 	}
 	return nil
 }
 
 // eventsOf counts a side's events in each hour of the grid.
-func (d *Session) eventsOf(ctx context.Context, side recon.Side, segments []report.Segment) (hours []hourEvents, err error) {
+func (d *Session) eventsOf(ctx context.Context, side recon.Side, segments []report.Segment) (hours valueEvents, err error) {
 	if d.Report.Totals.Of(side).Rows == 0 || len(segments) == 0 && d.oneRowEach(side) {
 		return d.eventsFromTotals(side), nil
 	}
@@ -76,23 +110,20 @@ func (d *Session) oneRowEach(side recon.Side) bool {
 	return d.keyedRows(side) == d.Report.Totals.Of(side).UniqueIDs
 }
 
-func (d *Session) noEvents() []hourEvents {
-	hours := make([]hourEvents, len(d.View.Grid.Hours()))
-	for i := range hours {
-		hours[i].traffic = map[report.Segment]uint64{}
-	}
-	return hours
-}
-
 // eventsFromTotals takes each row of rung 1 for an event.
-func (d *Session) eventsFromTotals(side recon.Side) []hourEvents {
-	hours := d.noEvents()
-	for hour, t := range *d.Totals.Of(side) {
-		for code, rows := range t.RowsByCurrency {
-			hours[hour].totals.Add(code, report.CurrencyTotal{Events: rows, Minor: t.Money[code]})
+func (d *Session) eventsFromTotals(side recon.Side) valueEvents {
+	events, values := valueEvents{}, d.byValue.Of(side).hours
+	if d.Plan.Split() == "" {
+		values = map[string]recon.HourlyTotals{"": *d.Totals.Of(side)}
+	}
+	for value, totals := range values {
+		for hour, t := range totals {
+			for code, rows := range t.RowsByCurrency {
+				events.at(value, hour).totals.Add(code, report.CurrencyTotal{Events: rows, Minor: t.Money[code]})
+			}
 		}
 	}
-	return hours
+	return events
 }
 
 // eventQueries returns queries that together count every event once.
@@ -111,14 +142,14 @@ func (d *Session) eventQueries(side recon.Side, segments []report.Segment, parts
 	return queries
 }
 
-func (d *Session) readEvents(ctx context.Context, queries []planner.Query[planner.EventCount]) ([]hourEvents, error) {
-	hours := d.noEvents()
+func (d *Session) readEvents(ctx context.Context, queries []planner.Query[planner.EventCount]) (valueEvents, error) {
+	hours := valueEvents{}
 	for _, query := range queries {
 		err := exec.Each(ctx, d.Trail.Conns, query, func(count planner.EventCount) error {
-			if hour := &hours[count.Hour]; count.Segment == "" {
+			if hour := hours.at(count.Value, count.Hour); count.Segment == "" {
 				hour.totals.Add(count.Currency, count.CurrencyTotal)
 			} else {
-				hour.traffic[count.Segment] += count.Events
+				hour.traffic[without(count.Segment, d.Plan.Split())] += count.Events
 			}
 			return nil
 		})
@@ -127,4 +158,10 @@ func (d *Session) readEvents(ctx context.Context, queries []planner.Query[planne
 		}
 	}
 	return hours, nil
+}
+
+func without(segment report.Segment, dimension recon.Role) report.Segment {
+	texts := segment.Values()
+	delete(texts, dimension)
+	return report.SegmentOf(texts)
 }

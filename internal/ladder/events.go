@@ -17,10 +17,12 @@ type EventList struct {
 	*Session
 	classified
 	Classifier classify.Classifier
-	ledger     *classify.LedgerBuilder
+	ledger     *ledgers
 	summary    *report.Summary
 	// groups is nil unless the session is grouping.
 	groups *findingGroups
+	// byOwner is nil unless the plan is split too.
+	byOwner *valueFindings
 	// scratch is reused for each record, to spare the garbage collector.
 	scratch spool.Encoder
 }
@@ -43,6 +45,8 @@ type classified struct {
 	duplicates, conflicts recon.Sides[uint64]
 	unseen                uint64
 	unsettled             bool
+	// unseenBy marks the values that have such an event.
+	unseenBy map[string]bool
 	// links holds the classified events' ties to hours outside the window.
 	links map[Link]bool
 }
@@ -51,10 +55,13 @@ type classified struct {
 func (d *Session) NewEventList() *EventList {
 	l := &EventList{
 		Session: d, classified: d.newClassified(), Classifier: classify.Classifier{Rules: d.Rules, View: &d.View},
-		ledger: classify.NewLedgerBuilder(d.Rules), summary: report.NewSummary(d.Report, d.View.Grid),
+		ledger: newLedgers(d.Rules, d.Plan.Split()), summary: report.NewSummary(d.Report, d.View.Grid),
 	}
 	if d.grouping {
 		l.groups = newFindingGroups(d.Rules, &d.View, maxGroups)
+	}
+	if d.grouping && d.Plan.Split() != "" {
+		l.byOwner = d.newValueFindings()
 	}
 	return l
 }
@@ -63,7 +70,7 @@ func (d *Session) newClassified() classified {
 	return classified{
 		listed: spool.NewSorter(), ToSearch: spool.NewSorter(), placeholders: map[uint64]string{},
 		log:   deliverylog.NewReader(d.Plan, d.Trail, &d.View, d.Pair.Zone, d.BatchSize()),
-		scope: diagnose.NewScope(d.Rules.Roles, d.View.Grid), links: map[Link]bool{},
+		scope: diagnose.NewScope(d.Rules.Roles, d.View.Grid), links: map[Link]bool{}, unseenBy: map[string]bool{},
 	}
 }
 
@@ -85,11 +92,15 @@ func (l *EventList) Close() {
 func (l *EventList) Stream(ctx context.Context, visit func(*classify.Result)) error {
 	err := l.listed.Groups(func(place []byte, values [][]byte) error {
 		// Classifying again is cheaper than keeping the results.
-		j := l.Classifier.Classify(spool.Decode(values[0]).Event(idAt(place)))
+		event := spool.Decode(values[0]).Event(idAt(place))
+		j := l.Classifier.Classify(event)
 		l.applyAnnotations(&j, values[1:])
 		l.summary.Add(&j.Finding)
 		if l.groups != nil {
-			l.groups.add(&j)
+			l.groups.add("", &j)
+		}
+		if l.byOwner != nil {
+			l.byOwner.add(event, &j)
 		}
 		if visit != nil {
 			visit(&j)

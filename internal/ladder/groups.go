@@ -31,6 +31,8 @@ type findingGroups struct {
 }
 
 type groupKey struct {
+	// value is kept whatever else is given up.
+	value    string
 	hour     recon.Hour
 	kind     recon.Kind
 	segment  report.Segment
@@ -51,14 +53,39 @@ func newFindingGroups(rules *recon.Rules, view *recon.View, limit int) *findingG
 	}
 }
 
+// leaveOut takes a dimension out of all segments.
+func (g *findingGroups) leaveOut(dimension recon.Role) {
+	is := func(role recon.Role) bool { return role == dimension }
+	g.dimensions, g.shared = slices.DeleteFunc(g.dimensions, is), slices.DeleteFunc(g.shared, is)
+}
+
+// byValue parts the sums of a split pair.
+func (g *findingGroups) byValue() map[string]map[groupKey]groupSum {
+	values := map[string]map[groupKey]groupSum{}
+	for key, sum := range g.sums {
+		if values[key.value] == nil {
+			values[key.value] = map[groupKey]groupSum{}
+		}
+		values[key.value][key] = sum
+	}
+	return values
+}
+
+// with returns the groups of some other sums.
+func (g *findingGroups) with(sums map[groupKey]groupSum) *findingGroups {
+	other := *g
+	other.sums = sums
+	return &other
+}
+
 // add counts an event under each kind of finding that it has, and its money under the first.
-func (g *findingGroups) add(event *classify.Result) {
+func (g *findingGroups) add(value string, event *classify.Result) {
 	hour, segment, atStake := g.view.Grid.HourOf(event.Where.OccurredAt), g.segmentOf(&event.Finding), event.AtStake()
 	for _, kind := range recon.AllKinds {
 		if !event.Is(kind) {
 			continue
 		}
-		key := groupKey{hour: hour, kind: kind, segment: segment, currency: recon.SpelledText(event.Current.Currency)}
+		key := groupKey{value: value, hour: hour, kind: kind, segment: segment, currency: recon.SpelledText(event.Current.Currency)}
 		if sent := g.view.Grid.Floor(g.firstLacking(kind, event)); sent.After(g.view.Grid.StartOf(hour + 1)) {
 			key.sent = sent
 		}
@@ -68,12 +95,12 @@ func (g *findingGroups) add(event *classify.Result) {
 }
 
 // addUnkeyed counts a side's rows that have no ID.
-func (g *findingGroups) addUnkeyed(side recon.Side, rows report.UnkeyedRows) {
+func (g *findingGroups) addUnkeyed(value string, side recon.Side, rows report.UnkeyedRows) {
 	values := map[recon.Role]string{}
 	for _, role := range g.knownTo(side).Among(recon.CellDimensions...) {
 		values[role] = rows.Cell.Values.Get(role)
 	}
-	key := groupKey{hour: rows.Cell.Hour, kind: recon.Unkeyed, segment: report.SegmentOf(values)}
+	key := groupKey{value: value, hour: rows.Cell.Hour, kind: recon.Unkeyed, segment: report.SegmentOf(values)}
 	for code := range rows.Money {
 		key.currency = recon.SpelledText(code)
 	}

@@ -28,7 +28,7 @@ func testGroups(mode recon.Mode, versioned bool, limit int) (groups *findingGrou
 			received[i].Values = received[i].Values.Only(recon.Roles{recon.Geo})
 		}
 		result := classify.Classifier{Rules: rules, View: view}.Classify(&recon.Event{Rows: recon.Sides[[]recon.Row]{Sender: sent, Receiver: received}})
-		groups.add(&result)
+		groups.add("", &result)
 	}
 }
 

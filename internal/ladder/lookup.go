@@ -138,9 +138,17 @@ func (l *EventList) addToTotals(b batch, event *recon.Event, j *classify.Result)
 		}
 	}
 	if j.Unseen {
-		l.unseen++
+		l.addUnseen(j)
 	}
 	l.unsettled = l.unsettled || j.Unsettled
+}
+
+// addUnseen counts an event in flight of which the receiver has no row.
+func (l *EventList) addUnseen(j *classify.Result) {
+	l.unseen++
+	for i := 0; l.byOwner != nil && i < len(j.Counted.Sender); i++ {
+		l.unseenBy[valueOf(&j.Counted.Sender[i], l.Plan.Split())] = true
+	}
 }
 
 // List keeps an event for delivery, and for the search.

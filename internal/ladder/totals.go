@@ -70,7 +70,7 @@ var errTooManyGroups = errors.New("too many groups")
 func (d *Session) CountSide(ctx context.Context, side recon.Side, hours []recon.Hour) error {
 	// A breakdown is given up, the likelier culprit first, rather than the drill.
 	for _, spare := range []recon.Role{recon.StatusVersion, recon.EventType, ""} {
-		err := d.readTotals(ctx, side, hours)
+		err := d.readTotalsInParts(ctx, side, hours)
 		switch {
 		case !errors.Is(err, errTooManyGroups) && !errors.Is(err, exec.ErrMemory):
 			return err
@@ -89,6 +89,7 @@ func (d *Session) readTotals(ctx context.Context, side recon.Side, hours []recon
 	for _, hour := range hours {
 		delete(totals, hour)
 	}
+	d.byValue.Of(side).forget(hours)
 	if *d.currencies.Of(side) == nil {
 		*d.currencies.Of(side) = map[uint64]string{}
 	}
@@ -104,7 +105,10 @@ func (d *Session) readTotals(ctx context.Context, side recon.Side, hours []recon
 		}
 		(*d.currencies.Of(side))[group.CurrencyKey] = group.Currency
 		totals.Add(group.Hour, &group.HourTotals)
-		return nil
+		if d.Plan.Split() == "" {
+			return nil
+		}
+		return d.addToValue(side, group)
 	})
 }
 
@@ -123,10 +127,13 @@ func (d *Session) sumUnkeyed(ctx context.Context, events *EventList) error {
 			mu.Lock()
 			defer mu.Unlock()
 			found.Differing += rows.Rows
-			events.ledger.Add(rows.Cell.Hour, side, recon.ClassUnkeyed, rows.RowSum)
+			events.ledger.AddSum(rows.Value, rows.Cell.Hour, side, recon.ClassUnkeyed, rows.RowSum)
 			events.summary.AddUnkeyed(rows)
 			if events.groups != nil {
-				events.groups.addUnkeyed(side, rows)
+				events.groups.addUnkeyed("", side, rows)
+			}
+			if events.byOwner != nil {
+				events.byOwner.addUnkeyed(side, rows)
 			}
 			return nil
 		})

@@ -16,6 +16,8 @@ type EventCount struct {
 	Currency string
 	// Minor is zero for a segment.
 	report.CurrencyTotal
+	// Value is set by a split plan.
+	Value string
 }
 
 // CountEvents counts each ID in a scope once. Its first row gives its hour and
@@ -36,6 +38,9 @@ func (p *Plan) CountEvents(side recon.Side, scope Scope, segments []report.Segme
 		hour: b.hourOf(call("min", colOccurred), side, scope.View.Grid), events: "toUInt64(1)",
 		currency: call("argMax", textOf(recon.Currency), last), money: call("argMax", s.summable, last),
 	}
+	if p.split != "" {
+		columns.value = call("argMin", textOf(p.split), first)
+	}
 	for _, dimension := range wanted.dimensions {
 		columns.texts = append(columns.texts, call("argMin", textOf(dimension), first))
 	}
@@ -55,7 +60,10 @@ func (p *Plan) CountRows(side recon.Side, scope Scope, segments []report.Segment
 		hour: b.hourOf(call("min", colOccurred), side, scope.View.Grid), events: "count()",
 		currency: call("any", textOf(recon.Currency)), money: call("sum", s.summable),
 	}
-	key := []string{b.wideHour(colOccurred, side, scope.View.Grid), s.currencyKey()}
+	key := []string{b.wideHour(colOccurred, side, scope.View.Grid), p.withValue(s.currencyKey())}
+	if p.split != "" {
+		columns.value = anyInGroup(textOf(p.split))
+	}
 	for _, dimension := range wanted.dimensions {
 		columns.texts, key = append(columns.texts, call("any", textOf(dimension))), append(key, hashOf(dimension))
 	}
@@ -70,6 +78,8 @@ func (p *Plan) CountRows(side recon.Side, scope Scope, segments []report.Segment
 type eventColumns struct {
 	hour, events, currency, money string
 	texts                         []string
+	// value is empty unless the plan is split.
+	value string
 }
 
 func (c eventColumns) named(s *projection) []string {
@@ -80,6 +90,9 @@ func (c eventColumns) named(s *projection) []string {
 		c.money = "toInt64(0)"
 	}
 	columns := []string{c.hour + " AS _wh_hour", c.events + " AS _wh_events", c.currency + " AS _wh_code", c.money + " AS _wh_money"}
+	if c.value != "" {
+		columns = append(columns, c.value+" AS "+colValue)
+	}
 	for i, text := range c.texts {
 		columns = append(columns, fmt.Sprintf("%s AS _wh_text_%d", text, i))
 	}
@@ -91,16 +104,17 @@ func (c eventColumns) named(s *projection) []string {
 func (b *builder) fanOut(wanted segmentList, side string) Query[EventCount] {
 	var hour int32
 	var shape, events uint64
-	var currency, amount string
+	var currency, amount, value string
 	values := make([]string, len(wanted.dimensions))
 	for i := range values {
 		values[i] = fmt.Sprintf("if(bitTest(_wh_shape, %d), _wh_text_%[1]d, '')", i)
 	}
 	texts, textFields := repeatedFields[string](values)
 	keys := append([]field{{"_wh_hour", &hour}, {"_wh_shape", &shape}, {"if(_wh_shape = 0, _wh_code, '')", &currency}}, textFields...)
+	keys = append(keys, b.plan.valueFields(func(string) string { return colValue }, &value)...)
 	res := newResult(slices.Concat(keys, []field{{"sum(_wh_events)", &events}, {"toString(sumIf(_wh_money, _wh_shape = 0))", &amount}}), func() (EventCount, error) {
 		minor, err := parseAmount(amount)
-		return EventCount{recon.Hour(hour), wanted.segment(shape, texts), currency, report.CurrencyTotal{Events: events, Minor: minor}}, err
+		return EventCount{recon.Hour(hour), wanted.segment(shape, texts), currency, report.CurrencyTotal{Events: events, Minor: minor}, recon.SpelledText(value)}, err
 	})
 	sql := fmt.Sprintf("SELECT %s\nFROM side\nARRAY JOIN [%s] AS _wh_shape\n", res.list(), strings.Join(wanted.shapes(), ", "))
 	if len(values) > 0 {

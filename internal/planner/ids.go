@@ -87,12 +87,12 @@ func (b *builder) placed(side recon.Side, grid recon.Grid) string {
 	return call("cityHash64", colHash, b.hour(side, grid))
 }
 
-// money is a row's amount and its currency's key, as far as the ledger covers them.
+// money is a row's amount and its currency's key, as far as the ledger covers them. In a split plan the key stands for the value too.
 func (b *builder) money(side recon.Side) (amount, currency string) {
 	if s := b.plan.side(side); b.plan.Rules.MoneyComparable() {
-		return s.summable, s.currencyKey()
+		return s.summable, b.plan.withValue(s.currencyKey())
 	}
-	return "toInt64(0)", "toUInt64(0)"
+	return "toInt64(0)", b.plan.withValue("toUInt64(0)")
 }
 
 // AntiJoinCurrent is rung 5 where earlier versions on one side are no

@@ -24,6 +24,8 @@ type Plan struct {
 	// onlySide is set when just one side can be read, and secrets go with each query on it.
 	onlySide recon.Side
 	secrets  []Table
+	// split is set by ByValue.
+	split recon.Role
 }
 
 func (p *Plan) side(side recon.Side) *projection {

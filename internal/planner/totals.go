@@ -107,19 +107,21 @@ type TotalsGroup struct {
 	Currency    string
 	CurrencyKey uint64
 	recon.HourTotals
+	// Value is set by a split plan.
+	Value string
 }
 
 // totalsColumns is a TotalsGroup as the server sends it.
 type totalsColumns struct {
 	hour                                                    int32
-	eventType, currency, amount                             string
+	eventType, currency, amount, value                      string
 	version, currencyKey, rows, fingerprint, keyed, clicked uint64
 	first, last                                             int64
 }
 
 func (c *totalsColumns) decode(l layout, breakdowns recon.Roles) (*TotalsGroup, error) {
 	minor, err := parseAmount(c.amount)
-	group := &TotalsGroup{recon.Hour(c.hour), c.currency, c.currencyKey, recon.HourTotals{
+	group := &TotalsGroup{Hour: recon.Hour(c.hour), Currency: c.currency, CurrencyKey: c.currencyKey, Value: c.value, HourTotals: recon.HourTotals{
 		RowSum:  recon.RowSum{Rows: c.rows, Fingerprint: recon.Fingerprint(c.fingerprint), Money: recon.Money{c.currency: minor}},
 		Unkeyed: c.rows - c.keyed, WithoutClickID: c.rows - c.clicked, Period: new(l.period(c.first, c.last)),
 		RowsByCurrency: map[string]uint64{c.currency: c.rows}, Breakdowns: map[recon.Role]map[string]uint64{},
@@ -150,10 +152,14 @@ func (p *Plan) Totals(side recon.Side, scope Scope, breakdowns recon.Roles) Quer
 	if breakdowns.Has(recon.StatusVersion) {
 		version, mixed = call("any", colVersion), append(mixed, colVersion+" * "+goldenRatio)
 	}
+	if p.split != "" {
+		_, key := b.money(side)
+		currencyKey, mixed = anyInGroup(key), append(mixed, "5 * "+hashOf(p.split))
+	}
 	r := selectSpec{where: b.scope(side, scope), groupBy: []string{strings.Join(mixed, " + ")}, limit: MaxTotalsGroups + 1}
 	first := call("min", colOccurred)
 	var c totalsColumns
-	return newResult([]field{
+	return newResult(append([]field{
 		{b.hourOf(first, side, scope.View.Grid), &c.hour},
 		{eventType, &c.eventType},
 		{version, &c.version},
@@ -166,7 +172,7 @@ func (p *Plan) Totals(side recon.Side, scope Scope, breakdowns recon.Roles) Quer
 		{call("countIf", s.present[recon.ClickID]), &c.clicked},
 		{first, &c.first},
 		{call("max", colOccurred), &c.last},
-	}, func() (*TotalsGroup, error) { return c.decode(b.layout, breakdowns) }).from(b, r)
+	}, p.valueFields(anyInGroup, &c.value)...), func() (*TotalsGroup, error) { return c.decode(b.layout, breakdowns) }).from(b, r)
 }
 
 // currencyKey stands for the currency where a text for each ID would cost too much.
@@ -182,7 +188,7 @@ func (p *Plan) Unkeyed(side recon.Side, scope Scope) Query[report.UnkeyedRows] {
 	b := p.begin(recon.TaskUnkeyed, side)
 	var hour int32
 	var cell report.TypeGeo
-	var currency, amount string
+	var currency, amount, value string
 	var rows, fingerprint uint64
 	var first, last int64
 	keys := []field{
@@ -191,6 +197,8 @@ func (p *Plan) Unkeyed(side recon.Side, scope Scope) Query[report.UnkeyedRows] {
 		{textOf(recon.Geo), &cell.Geo},
 		{textOf(recon.Currency), &currency},
 	}
+	// The call keeps the column apart from a cell's that is the same.
+	keys = append(keys, p.valueFields(func(text string) string { return call("materialize", text) }, &value)...)
 	res := newResult(slices.Concat(keys, []field{
 		{"count()", &rows},
 		{call("sum", colHash), &fingerprint},
@@ -200,7 +208,7 @@ func (p *Plan) Unkeyed(side recon.Side, scope Scope) Query[report.UnkeyedRows] {
 	}), func() (report.UnkeyedRows, error) {
 		minor, err := parseAmount(amount)
 		holding := recon.RowSum{Rows: rows, Fingerprint: recon.Fingerprint(fingerprint), Money: recon.Money{currency: minor}}
-		return report.UnkeyedRows{Cell: cell.In(recon.Hour(hour)), Period: b.layout.period(first, last), RowSum: holding}, err
+		return report.UnkeyedRows{Cell: cell.In(recon.Hour(hour)), Period: b.layout.period(first, last), RowSum: holding, Value: recon.SpelledText(value)}, err
 	})
 	return res.from(b, selectSpec{where: append(b.scope(side, scope), "NOT "+colKeyed), groupBy: res.columns()[:len(keys)]})
 }

@@ -43,6 +43,8 @@ type UnkeyedRows struct {
 	Cell   recon.Segment
 	Period recon.Period
 	recon.RowSum
+	// Value is set in a drill of a split pair.
+	Value string
 }
 
 // AddUnkeyed counts rows that cannot be matched.
