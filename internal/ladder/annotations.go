@@ -2,6 +2,7 @@ package ladder
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"whrecon/internal/classify"
@@ -35,30 +36,50 @@ const (
 	noteUnproven
 	noteArrived
 	noteDelivery
+	// noteValues follows a replay or a twin in a shared drill, with the values that have the other ID.
+	noteValues
 )
 
 // searchStored tells the lost events that never arrived from the rest, and ties each extra to the event that it repeats.
 func (l *EventList) searchStored(ctx context.Context) error {
 	s := &search.Searcher{Plan: l.Plan, Trail: l.Trail, Span: l.View.Far(), Margin: l.View.Margin, Reach: l.View.Reach(), Memory: l.Memory}
+	if l.sharing {
+		s.Split = l.Plan.Split()
+	}
 	err := s.Run(ctx, l.ToSearch, func(place []byte, found search.Result) error {
 		switch {
 		case found.Arrived:
 			return l.listed.Add(place, []byte{byte(noteArrived)})
 		case len(found.Twins) > 0:
-			return l.MarkRekeyed(place, found.Twins[0])
+			return errors.Join(l.MarkRekeyed(place, found.Twins[0]), l.markValues(place, found.Values))
 		case found.Hidden != "":
 			return l.MarkUnproven(place, found.Hidden)
 		case found.ReplayOf != "":
-			return l.listed.Add(place, append([]byte{byte(noteReplay)}, found.ReplayOf...))
+			return errors.Join(l.listed.Add(place, append([]byte{byte(noteReplay)}, found.ReplayOf...)), l.markValues(place, found.Values))
 		default:
 			return nil
 		}
 	})
 	if s.Filtered.Receiver {
-		l.Warn("The receiver's rows outside its where could not be read, because a column's SQL fails on one of them. " +
+		l.warnOfLosses("The receiver's rows outside its where could not be read, because a column's SQL fails on one of them. " +
 			"So no event can be proven missing. Use SQL that gives NULL for a bad value, such as toUInt64OrNull.")
 	}
 	return err
+}
+
+func (l *EventList) warnOfLosses(warnings ...string) {
+	l.lossWarnings, l.Report.Warnings = append(l.lossWarnings, warnings...), append(l.Report.Warnings, warnings...)
+}
+
+func (l *EventList) markValues(place []byte, values []string) error {
+	if !l.sharing {
+		return nil
+	}
+	record := spool.Encoder{byte(noteValues)}.Small(uint64(len(values)))
+	for _, value := range values {
+		record = record.Text(value)
+	}
+	return l.listed.Add(place, record)
 }
 
 // MarkRekeyed says that the receiver holds a listed event under another ID.
@@ -88,9 +109,15 @@ func (l *EventList) applyAnnotations(j *classify.Result, annotations [][]byte) {
 			l.addUnseen(j)
 		case noteDelivery:
 			j.Delivery = new(d.Delivery())
+		case noteValues:
+			values := make([]string, d.Small())
+			for i := range values {
+				values[i] = d.Text()
+			}
+			l.only.hideLinkedID(j, values)
 		}
 	}
-	if !j.Is(recon.Missing) && !j.Is(recon.Unproven) && j.Mismatch == nil {
+	if !j.Is(recon.Missing) && !j.Is(recon.Unproven) && j.Mismatch == nil || l.Report.Delivery == nil {
 		j.Delivery = nil
 	}
 	if j.Delivery != nil && !j.Is(recon.Unproven) {
@@ -112,6 +139,7 @@ func (l *EventList) ReadLog(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	l.Report.Delivery, l.Report.Warnings = summary, append(l.Report.Warnings, warnings...)
+	l.Report.Delivery = summary
+	l.warnOfLosses(warnings...)
 	return nil
 }

@@ -27,8 +27,9 @@ type Checker struct {
 	basis     recon.WatermarkBasis
 
 	// Each is nil until it has been measured.
-	outstanding *recon.Outstanding
-	coverage    *recon.Sides[Coverage]
+	outstanding        *recon.Outstanding
+	outstandingByValue map[string]recon.Outstanding
+	coverage           *recon.Sides[Coverage]
 }
 
 // NewChecker inspects the pair. Its watermark is never before floor: one that
@@ -101,12 +102,16 @@ func (w *Checker) Drill(ctx context.Context, window recon.Window, findings func(
 	return events.Report, nil
 }
 
-func (w *Checker) run(ctx context.Context, d *Session) (*EventList, error) {
+func (w *Checker) setWatermark(ctx context.Context, d *Session) error {
 	watermark, err := w.Watermark(ctx)
-	if err != nil {
+	d.Report.Watermark, d.Report.WatermarkBasis = watermark, w.basis
+	return err
+}
+
+func (w *Checker) run(ctx context.Context, d *Session) (*EventList, error) {
+	if err := w.setWatermark(ctx, d); err != nil {
 		return nil, err
 	}
-	d.Report.Watermark, d.Report.WatermarkBasis = watermark, w.basis
 	a, err := d.run(ctx)
 	if err != nil {
 		return nil, err

@@ -38,9 +38,13 @@ type Session struct {
 
 	// grouping asks for the findings by segment, which only the scheduled job needs.
 	grouping bool
+	// sharing keeps all that the parts of a SharedDrill need.
+	sharing bool
 
 	// unkeyed has the keys of the placeholders that have been found.
 	unkeyed []uint64
+	// placeholderValues has the values that each placeholder was seen under, if the session is sharing.
+	placeholderValues map[string][]string
 
 	// mergeable marks a side whose cutoff is applied before FINAL.
 	mergeable recon.Sides[bool]
@@ -87,6 +91,16 @@ func NewSession(conns exec.Conns, plan *planner.Plan, req Request) *Session {
 
 // run completes the report, given its watermark, and returns the attempt that stood.
 func (d *Session) run(ctx context.Context) (*attempt, error) {
+	a, err := d.gather(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer a.events.Close()
+	return a, d.completeReport(ctx, a, d)
+}
+
+// gather returns the attempt that stood, whose events must be closed.
+func (d *Session) gather(ctx context.Context) (*attempt, error) {
 	req, conns := d.Request, d.Trail.Conns
 	d.View = recon.View{
 		Grid: recon.NewGrid(req.Window, req.Pair.Zone).ClosedBy(d.Report.Watermark), Only: req.Only,
@@ -106,11 +120,7 @@ func (d *Session) run(ctx context.Context) (*attempt, error) {
 		}
 		return err
 	})
-	if err != nil {
-		return nil, err
-	}
-	defer a.events.Close()
-	return a, d.completeReport(ctx, a)
+	return a, err
 }
 
 // collect returns an attempt that knows all that there is to say of each event.

@@ -23,6 +23,12 @@ type EventList struct {
 	groups *findingGroups
 	// byOwner is nil unless the plan is split too.
 	byOwner *valueFindings
+	// only is set in a part of a shared drill.
+	only *part
+	// unkeyedBy has each value's rows with no ID, if the session is sharing.
+	unkeyedBy map[string][]report.UnkeyedRows
+	// lossWarnings are the warnings of the search and the log. They tell of no value.
+	lossWarnings []string
 	// scratch is reused for each record, to spare the garbage collector.
 	scratch spool.Encoder
 }
@@ -56,6 +62,7 @@ func (d *Session) NewEventList() *EventList {
 	l := &EventList{
 		Session: d, classified: d.newClassified(), Classifier: classify.Classifier{Rules: d.Rules, View: &d.View},
 		ledger: newLedgers(d.Rules, d.Plan.Split()), summary: report.NewSummary(d.Report, d.View.Grid),
+		unkeyedBy: map[string][]report.UnkeyedRows{},
 	}
 	if d.grouping {
 		l.groups = newFindingGroups(d.Rules, &d.View, maxGroups)
@@ -94,6 +101,9 @@ func (l *EventList) Stream(ctx context.Context, visit func(*classify.Result)) er
 		// Classifying again is cheaper than keeping the results.
 		event := spool.Decode(values[0]).Event(idAt(place))
 		j := l.Classifier.Classify(event)
+		if l.only != nil {
+			l.only.confine(event, &j)
+		}
 		l.applyAnnotations(&j, values[1:])
 		l.summary.Add(&j.Finding)
 		if l.groups != nil {

@@ -24,12 +24,28 @@ func (d *Session) answered(err error) (bool, error) {
 	return err == nil, err
 }
 
-// countTraffic counts what the sender has in the hours and segments that have findings.
-func (d *Session) countTraffic(ctx context.Context, found *diagnose.Scope) (diagnose.Traffic, error) {
+// The notes for evidence that is too large to use.
+const (
+	tooManySegments = "There are too many segments by %s to tell whether one was dropped."
+	tooManyStatuses = "The sender has too many statuses for a status table."
+)
+
+func (d *Session) ask(ctx context.Context, found *diagnose.Scope) (diagnose.Traffic, diagnose.Questions, error) {
+	traffic, err := d.countTraffic(ctx, found)
+	return traffic, found.Questions(traffic), err
+}
+
+func (d *Session) trafficByHour() diagnose.Traffic {
 	traffic := diagnose.Traffic{Hours: map[recon.Hour]uint64{}, ByDimension: map[recon.Role]diagnose.Hourly{}}
 	for hour, t := range d.Totals.Sender {
 		traffic.Hours[hour] = t.Rows
 	}
+	return traffic
+}
+
+// countTraffic counts what the sender has in the hours and segments that have findings.
+func (d *Session) countTraffic(ctx context.Context, found *diagnose.Scope) (diagnose.Traffic, error) {
+	traffic := d.trafficByHour()
 	scope := planner.Scope{View: &d.View, Hours: found.Hours()}
 	if len(scope.Hours) == 0 {
 		return traffic, nil
@@ -40,7 +56,7 @@ func (d *Session) countTraffic(ctx context.Context, found *diagnose.Scope) (diag
 			return err
 		}
 		if len(rows) > maxSegments {
-			d.Note("There are too many segments by %s to tell whether one was dropped.", dimensions)
+			d.Note(tooManySegments, dimensions)
 		} else {
 			*into = rows
 		}
@@ -112,7 +128,7 @@ func (d *Session) countStatuses(ctx context.Context) (map[string]uint64, error) 
 			return nil, err
 		}
 		if len(counts) > diagnose.MaxStatuses {
-			d.Note("The sender has too many statuses for a status table.")
+			d.Note(tooManyStatuses)
 			return nil, nil
 		}
 	}

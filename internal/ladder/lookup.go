@@ -33,6 +33,9 @@ func (l *EventList) lookUp(ctx context.Context, candidates *candidateKeys) error
 		err := l.EachEvent(ctx, b.keys, &steps, func(event *recon.Event) error {
 			if event.IsPlaceholder() || max(len(event.Rows.Sender), len(event.Rows.Receiver)) > 2*recon.MaxEventRows {
 				l.placeholders[event.Key] = event.ID
+				if l.sharing {
+					l.placeholderValues[event.ID] = valuesIn(event, l.Plan.Split())
+				}
 				return nil
 			}
 			result := l.Classifier.Classify(event)
@@ -126,6 +129,11 @@ func (l *EventList) addToTotals(b batch, event *recon.Event, j *classify.Result)
 			l.ledger.AddRow(hour, unmatchedRow)
 		}
 	}
+	l.tally(j)
+}
+
+// tally counts an event toward the totals that need IDs.
+func (l *EventList) tally(j *classify.Result) {
 	for _, side := range recon.BothSides {
 		if len(*j.Counted.Of(side)) > 0 && len(*j.Counted.Of(side.Other())) == 0 {
 			*l.onlyIn.Of(side)++
@@ -153,7 +161,8 @@ func (l *EventList) addUnseen(j *classify.Result) {
 
 // List keeps an event for delivery, and for the search.
 func (l *EventList) List(event *recon.Event, j *classify.Result) error {
-	if !j.Listed() {
+	// A part of a shared drill tallies the other events too.
+	if !j.Listed() && (!l.sharing || j.ID == "") {
 		return nil
 	}
 	place := AppendPlace(l.scratch[:0], j)

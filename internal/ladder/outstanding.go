@@ -18,14 +18,24 @@ func (w *Checker) Outstanding(ctx context.Context) (recon.Outstanding, error) {
 		if err != nil {
 			return nil, err
 		}
-		w.outstanding = &shares
+		w.outstanding = new(shares[""])
 	}
 	return *w.outstanding, nil
 }
 
-func (d *Session) measureOutstanding(ctx context.Context) (recon.Outstanding, error) {
+// OutstandingByValue is Outstanding for each value of a split pair, from its own events in the same sample.
+// It leaves out a value that has no share.
+func (w *Checker) OutstandingByValue(ctx context.Context) (_ map[string]recon.Outstanding, err error) {
+	if w.outstandingByValue == nil {
+		w.outstandingByValue, err = w.newDrillByValue(recon.Window{}).measureOutstanding(ctx)
+	}
+	return w.outstandingByValue, err
+}
+
+func (d *Session) measureOutstanding(ctx context.Context) (map[string]recon.Outstanding, error) {
+	values := map[string]recon.Outstanding{}
 	if !d.Rules.Mapped.Receiver.Has(recon.RecordedAt) {
-		return nil, nil
+		return values, nil
 	}
 	now := d.knownUntil().Truncate(time.Second)
 	week := recon.Window{Start: now.Add(-watermarkSpan), End: now}
@@ -33,15 +43,19 @@ func (d *Session) measureOutstanding(ctx context.Context) (recon.Outstanding, er
 	if err != nil {
 		return nil, err
 	}
-	var delays recon.EventDelays
-	var told bool
+	var measured map[string]measuredDelays
 	err = d.Trail.Conns.RetryInterrupted(ctx, func() (err error) {
-		delays, told, err = d.withoutUpdates(ctx, week, rows, outstandingEvents)
+		measured, err = d.withoutUpdates(ctx, week, rows, outstandingEvents)
 		return err
 	})
-	// Updates that pass for late arrivals would excuse a loss.
-	if err != nil || !told && !d.Plan.KeepsStates(recon.Receiver) {
+	if err != nil {
 		return nil, err
 	}
-	return delays.Outstanding(week), nil
+	for value, delays := range measured {
+		// Updates that pass for late arrivals would excuse a loss.
+		if shares := delays.Outstanding(week); shares != nil && (delays.told || d.Plan.KeepsStates(recon.Receiver)) {
+			values[value] = shares
+		}
+	}
+	return values, nil
 }

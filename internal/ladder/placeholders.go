@@ -19,9 +19,13 @@ func (d *Session) treatAsUnkeyed(placeholders map[uint64]string) error {
 			"map another column, or add a part to the key", maxPlaceholders, ids[0])
 	}
 	d.Plan = d.Plan.WithPlaceholders(d.unkeyed)
-	d.Report.PlaceholderIDs = append(d.Report.PlaceholderIDs, ids...)
 	for _, id := range ids {
-		d.Warn("%s, so its rows count as having no ID.", recon.DescribePlaceholder(id))
+		d.notePlaceholder(id)
 	}
 	return nil
+}
+
+func (d *Session) notePlaceholder(id string) {
+	d.Report.PlaceholderIDs = append(d.Report.PlaceholderIDs, id)
+	d.Warn("%s, so its rows count as having no ID.", recon.DescribePlaceholder(id))
 }

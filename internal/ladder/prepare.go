@@ -27,12 +27,16 @@ func (d *Session) prepare(ctx context.Context) error {
 		}
 		return d.SetCutoff(ctx, side, canCutOff)
 	})
+	d.warnOfNullTimes()
+	return err
+}
+
+func (d *Session) warnOfNullTimes() {
 	for _, side := range recon.BothSides {
 		if n := *d.nullTimes.Of(side); n > 0 {
 			d.Warn("The %s has rows with no occurred_at, which are in no window: %d.", side, n)
 		}
 	}
-	return err
 }
 
 // ChooseBreakdowns picks the roles that have few enough values to list a side's totals by.

@@ -9,8 +9,15 @@ import (
 	"whrecon/internal/report"
 )
 
+// evidence is the counts that explain a drill's findings. A Session asks the warehouse for them.
+type evidence interface {
+	CountUnmapped(ctx context.Context) error
+	ask(ctx context.Context, found *diagnose.Scope) (diagnose.Traffic, diagnose.Questions, error)
+	answerQuestions(ctx context.Context, traffic diagnose.Traffic, questions diagnose.Questions) (diagnose.Counts, error)
+}
+
 // completeReport streams the findings out, oldest first, and completes the report.
-func (d *Session) completeReport(ctx context.Context, a *attempt) error {
+func (d *Session) completeReport(ctx context.Context, a *attempt, from evidence) error {
 	events := a.events
 	events.ToSearch.Close()
 	events.log.Close()
@@ -18,21 +25,20 @@ func (d *Session) completeReport(ctx context.Context, a *attempt) error {
 	for _, side := range recon.BothSides {
 		*r.Totals.Of(side) = d.sideTotals(side, a)
 	}
-	if err := d.CountUnmapped(ctx); err != nil {
+	if err := from.CountUnmapped(ctx); err != nil {
 		return err
 	}
-	traffic, err := d.countTraffic(ctx, events.scope)
+	traffic, questions, err := from.ask(ctx, events.scope)
 	if err != nil {
 		return err
 	}
-	questions := events.scope.Questions(traffic)
 	mappings := recon.Sides[diagnose.Mapping]{Sender: d.mapping(recon.Sender), Receiver: d.mapping(recon.Receiver)}
 	diagnoser := diagnose.NewDiagnoser(r, d.Rules, mappings, d.View.Grid, questions)
 	if err := events.Stream(ctx, diagnoser.Add); err != nil {
 		return err
 	}
 	r.Ledger, _ = events.ledger.Balance(d.Totals)
-	counts, err := d.answerQuestions(ctx, traffic, questions)
+	counts, err := from.answerQuestions(ctx, traffic, questions)
 	if err != nil {
 		return err
 	}

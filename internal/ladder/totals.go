@@ -132,6 +132,9 @@ func (d *Session) sumUnkeyed(ctx context.Context, events *EventList) error {
 			if events.groups != nil {
 				events.groups.addUnkeyed("", side, rows)
 			}
+			if d.sharing {
+				events.unkeyedBy[rows.Value] = append(events.unkeyedBy[rows.Value], rows)
+			}
 			if events.byOwner != nil {
 				events.byOwner.addUnkeyed(side, rows)
 			}

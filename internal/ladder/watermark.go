@@ -51,8 +51,8 @@ func (d *Session) dailyDelays(ctx context.Context, now time.Time) (days []float6
 	if watermark, _ := d.Pair.Watermark.Apply(now, days); err != nil || !watermark.Before(now.Add(-d.Pair.Watermark.Min).Truncate(time.Second)) {
 		return days, err
 	}
-	delays, _, err := d.withoutUpdates(ctx, week, rows, fetchedEvents)
-	return delays.DailyP99(week.Start), err
+	delays, err := d.withoutUpdates(ctx, week, rows, fetchedEvents)
+	return delays[""].DailyP99(week.Start), err
 }
 
 // sampleWeek tries to read about so many events of a week that has so many rows.
@@ -66,34 +66,67 @@ func (d *Session) sampleWeek(rows, events uint64, read func(planner.Sample) (fou
 	}
 }
 
-// withoutUpdates measures the delay again, since a receiver that keeps only an
-// event's last state shows the time of the update as that of its arrival.
-// told is false if the pair has nothing by which to tell an update.
-func (d *Session) withoutUpdates(ctx context.Context, week recon.Window, rows, events uint64) (delays recon.EventDelays, told bool, err error) {
+// measuredDelays is the delays of some sampled events. told is false if they have nothing by which to tell an update.
+type measuredDelays struct {
+	recon.EventDelays
+	told bool
+}
+
+// withoutUpdates measures the delay again, since a receiver that keeps only an event's last state shows
+// the time of the update as that of its arrival. Unless the plan is split, the only value is "".
+func (d *Session) withoutUpdates(ctx context.Context, week recon.Window, rows, events uint64) (map[string]measuredDelays, error) {
 	writes := func(q planner.Query[planner.Entry[uint64, recon.Writes]]) (map[uint64]recon.Writes, error) {
 		return exec.Map(ctx, d.Trail.Always(&trail.Outcome{}), q)
 	}
 	var received map[uint64]recon.Writes
 	var sample planner.Sample
-	err = d.sampleWeek(rows, events, func(s planner.Sample) (found bool, err error) {
+	err := d.sampleWeek(rows, events, func(s planner.Sample) (found bool, err error) {
 		sample = s
 		received, err = writes(d.Plan.ReceiverWrites(week, sample))
 		return len(received) > 0, err
 	})
-	if err != nil || len(received) == 0 {
-		return nil, false, err
+	if err != nil {
+		return nil, err
 	}
-	arrivals := recon.NewArrivals(received)
-	delays = arrivals.ByVersion()
-	if delays == nil && d.Rules.Mapped.Sender.Has(recon.RecordedAt) {
-		sent, err := writes(d.Plan.SenderWrites(week, sample, arrivals.Keys()))
-		if err != nil {
-			return nil, false, err
+	measured, open := map[string]measuredDelays{}, map[string]recon.Arrivals{}
+	var keys []uint64
+	for value, own := range writesByValue(received) {
+		arrivals := recon.NewArrivals(own)
+		if delays := arrivals.ByVersion(); delays != nil {
+			measured[value] = measuredDelays{delays, true}
+		} else {
+			open[value], keys = arrivals, append(keys, arrivals.Keys()...)
 		}
-		delays = arrivals.BySender(sent, d.Plan.KeepsStates(recon.Sender))
 	}
-	if delays == nil {
-		return arrivals.ByStatus(), d.Rules.Mapped.Receiver.Has(recon.Status), nil
+	var sent map[uint64]recon.Writes
+	if len(keys) > 0 && d.Rules.Mapped.Sender.Has(recon.RecordedAt) {
+		if sent, err = writes(d.Plan.SenderWrites(week, sample, keys)); err != nil {
+			return nil, err
+		}
 	}
-	return delays, true, nil
+	// The sender's rows follow their events, whatever value it has them under.
+	for key, w := range sent {
+		w.Value = received[key].Value
+		sent[key] = w
+	}
+	sentByValue := writesByValue(sent)
+	for value, arrivals := range open {
+		if delays := arrivals.BySender(sentByValue[value], d.Plan.KeepsStates(recon.Sender)); delays != nil {
+			measured[value] = measuredDelays{delays, true}
+		} else {
+			measured[value] = measuredDelays{arrivals.ByStatus(), d.Rules.Mapped.Receiver.Has(recon.Status)}
+		}
+	}
+	return measured, nil
+}
+
+func writesByValue(events map[uint64]recon.Writes) map[string]map[uint64]recon.Writes {
+	values := map[string]map[uint64]recon.Writes{}
+	for key, w := range events {
+		if values[w.Value] == nil {
+			values[w.Value] = map[uint64]recon.Writes{}
+		}
+		values[w.Value][key] = w
+	}
+	return values
 }

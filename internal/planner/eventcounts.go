@@ -105,21 +105,13 @@ func (b *builder) fanOut(wanted segmentList, side string) Query[EventCount] {
 	var hour int32
 	var shape, events uint64
 	var currency, amount, value string
-	values := make([]string, len(wanted.dimensions))
-	for i := range values {
-		values[i] = fmt.Sprintf("if(bitTest(_wh_shape, %d), _wh_text_%[1]d, '')", i)
-	}
-	texts, textFields := repeatedFields[string](values)
+	texts, textFields := repeatedFields[string](wanted.texts())
 	keys := append([]field{{"_wh_hour", &hour}, {"_wh_shape", &shape}, {"if(_wh_shape = 0, _wh_code, '')", &currency}}, textFields...)
 	keys = append(keys, b.plan.valueFields(func(string) string { return colValue }, &value)...)
 	res := newResult(slices.Concat(keys, []field{{"sum(_wh_events)", &events}, {"toString(sumIf(_wh_money, _wh_shape = 0))", &amount}}), func() (EventCount, error) {
 		minor, err := parseAmount(amount)
 		return EventCount{recon.Hour(hour), wanted.segment(shape, texts), currency, report.CurrencyTotal{Events: events, Minor: minor}, recon.SpelledText(value)}, err
 	})
-	sql := fmt.Sprintf("SELECT %s\nFROM side\nARRAY JOIN [%s] AS _wh_shape\n", res.list(), strings.Join(wanted.shapes(), ", "))
-	if len(values) > 0 {
-		sql += fmt.Sprintf("WHERE _wh_shape = 0 OR (_wh_shape, %s) IN %s\n", strings.Join(values, ", "), b.table(wanted.table))
-	}
-	sql += "GROUP BY " + strings.Join(res.columns()[:len(keys)], ", ")
+	sql := "SELECT " + res.list() + "\nFROM side\n" + b.byShape(wanted) + "GROUP BY " + strings.Join(res.columns()[:len(keys)], ", ")
 	return res.query(b.done(over(recon.SQL(sql), [2]string{"side", side})))
 }

@@ -72,12 +72,16 @@ func (p *Plan) CountByStatus(scope Scope, oneRowEach bool, limit int64) Query[En
 	if oneRowEach {
 		return newResult([]field{{status, &e.Key}, {"count()", &e.Value}}, copyOf(&e)).from(b, selectSpec{where: where, groupBy: []string{status}, limit: uint64(limit) + 1})
 	}
-	rank := colRecorded
-	if s.has(recon.StatusVersion) {
-		rank = s.rank()
-	}
 	b.query.Params = append(b.query.Params, Param{Name: "most", Number: limit + 1})
 	return scanInto(b.done(over(queries.CurrentStatuses, [2]string{"side", b.read(side, selectSpec{
-		columns: []string{call("argMax", status, rank) + " AS _wh_current"}, where: where, groupBy: []string{colKey},
+		columns: []string{call("argMax", status, s.statusRank()) + " AS _wh_current"}, where: where, groupBy: []string{colKey},
 	})})), copyOf(&e), &e.Key, &e.Value)
+}
+
+// statusRank is highest for the row that has an event's current status.
+func (s *projection) statusRank() string {
+	if s.has(recon.StatusVersion) {
+		return s.rank()
+	}
+	return colRecorded
 }

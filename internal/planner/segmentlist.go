@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"whrecon/internal/recon"
 	"whrecon/internal/report"
@@ -59,6 +60,24 @@ func (l *segmentList) shapes() (sql []string) {
 	slices.Sort(shapes)
 	for _, shape := range slices.Compact(shapes) {
 		sql = append(sql, fmt.Sprintf("toUInt64(%d)", shape))
+	}
+	return sql
+}
+
+// texts spells each dimension's text where a row's shape has it.
+func (l *segmentList) texts() []string {
+	texts := make([]string, len(l.dimensions))
+	for i := range texts {
+		texts[i] = fmt.Sprintf("if(bitTest(_wh_shape, %d), _wh_text_%[1]d, '')", i)
+	}
+	return texts
+}
+
+// byShape repeats each row once for all events, and once for each listed segment that holds it.
+func (b *builder) byShape(l segmentList) string {
+	sql := fmt.Sprintf("ARRAY JOIN [%s] AS _wh_shape\n", strings.Join(l.shapes(), ", "))
+	if len(l.dimensions) > 0 {
+		sql += fmt.Sprintf("WHERE _wh_shape = 0 OR (_wh_shape, %s) IN %s\n", strings.Join(l.texts(), ", "), b.table(l.table))
 	}
 	return sql
 }

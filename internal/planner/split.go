@@ -29,8 +29,11 @@ func (p *Plan) valueFields(of func(text string) string, value *string) []field {
 	if p.split == "" {
 		return nil
 	}
-	return []field{{of(textOf(p.split)), value}}
+	return []field{{asString(of(textOf(p.split))), value}}
 }
+
+// asString drops a LowCardinality. It also keeps a column apart from another of the same text.
+func asString(sql string) string { return "CAST(" + sql + " AS String)" }
 
 func itself(sql string) string     { return sql }
 func anyInGroup(sql string) string { return call("any", sql) }

@@ -77,15 +77,21 @@ type UnmappedStatus struct {
 	AllRows, AllValues uint64
 }
 
+func unmappedWords() selectSpec {
+	return selectSpec{
+		columns: []string{fmt.Sprintf("substringUTF8(%s, 1, %d) AS _wh_word", colStoredStatus, maxStatusLength), "count() AS _wh_rows"},
+		where:   []string{"NOT " + colKnownStatus},
+		groupBy: []string{"_wh_word"},
+	}
+}
+
 // Unmapped counts the rows in the view whose status the side's list does not know.
 func (p *Plan) Unmapped(side recon.Side, view *recon.View) Query[UnmappedStatus] {
 	b := p.begin(recon.TaskUnmapped, side)
 	b.query.Params = append(b.query.Params, Param{Name: "most", Number: recon.UnmappedListed})
-	s := b.done(over(queries.UnmappedStatuses, [2]string{"side", b.read(side, selectSpec{
-		columns: []string{fmt.Sprintf("substringUTF8(%s, 1, %d) AS _wh_word", colStoredStatus, maxStatusLength), "count() AS _wh_rows"},
-		where:   append(b.scope(side, Scope{View: view}), "NOT "+colKnownStatus),
-		groupBy: []string{"_wh_word"},
-	})}))
+	r := unmappedWords()
+	r.where = append(b.scope(side, Scope{View: view}), r.where...)
+	s := b.done(over(queries.UnmappedStatuses, [2]string{"side", b.read(side, r)}))
 	var u UnmappedStatus
 	return scanInto(s, copyOf(&u), &u.Status, &u.Rows, &u.AllRows, &u.AllValues)
 }

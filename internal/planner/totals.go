@@ -66,24 +66,30 @@ func (p *Plan) Delay(side recon.Side, view *recon.View) Query[WriteDelay] {
 	b := p.begin(recon.TaskDelay, side)
 	delay, perSecond := p.side(side).delay()
 	var rows uint64
-	var q []float64
-	var longest float64
 	var latest int64
-	return newResult([]field{
-		{"count()", &rows},
-		// Within 0.8%, and unlike quantileTiming good for any size and sign.
-		{fmt.Sprintf("arrayMap(x -> toFloat64(x) / %d, quantilesBFloat16(0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99, 0.999)(%s))", perSecond, delay), &q},
-		{fmt.Sprintf("toFloat64(max(%s)) / %d", delay, perSecond), &longest},
-		{b.latest(side, view), &latest},
-	}, func() (WriteDelay, error) {
+	// Within 0.8%, and unlike quantileTiming good for any size and sign.
+	delays := delayResult("quantilesBFloat16"+delayLevels+"("+delay+")", call("max", delay), perSecond)
+	return newResult(slices.Concat([]field{{"count()", &rows}}, delays.fields, []field{{b.latest(side, view), &latest}}), func() (WriteDelay, error) {
 		if rows == 0 {
 			return WriteDelay{}, nil
 		}
-		return WriteDelay{
-			Delay:  &recon.Delay{P10: q[0], P25: q[1], P50: q[2], P75: q[3], P90: q[4], P95: q[5], P99: q[6], P999: q[7], Max: longest},
-			Latest: b.layout.recordedAt(latest),
-		}, nil
+		measured, err := delays.decode()
+		return WriteDelay{Delay: measured, Latest: b.layout.recordedAt(latest)}, err
 	}).from(b, selectSpec{where: []string{b.during(side, view.Grid.Window), b.selected(view), colRecorded + " != 0"}})
+}
+
+const delayLevels = "(0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99, 0.999)"
+
+// delayResult reads the quantiles at delayLevels and the maximum, as seconds.
+func delayResult(quantiles, maximum string, perSecond int64) result[*recon.Delay] {
+	var q []float64
+	var longest float64
+	return newResult([]field{
+		{fmt.Sprintf("arrayMap(x -> toFloat64(x) / %d, %s)", perSecond, quantiles), &q},
+		{fmt.Sprintf("toFloat64(%s) / %d", maximum, perSecond), &longest},
+	}, func() (*recon.Delay, error) {
+		return &recon.Delay{P10: q[0], P25: q[1], P50: q[2], P75: q[3], P90: q[4], P95: q[5], P99: q[6], P999: q[7], Max: longest}, nil
+	})
 }
 
 // delay returns recorded_at − occurred_at, in the finer of their units.
@@ -197,8 +203,7 @@ func (p *Plan) Unkeyed(side recon.Side, scope Scope) Query[report.UnkeyedRows] {
 		{textOf(recon.Geo), &cell.Geo},
 		{textOf(recon.Currency), &currency},
 	}
-	// The call keeps the column apart from a cell's that is the same.
-	keys = append(keys, p.valueFields(func(text string) string { return call("materialize", text) }, &value)...)
+	keys = append(keys, p.valueFields(itself, &value)...)
 	res := newResult(slices.Concat(keys, []field{
 		{"count()", &rows},
 		{call("sum", colHash), &fingerprint},

@@ -76,8 +76,8 @@ func (p *Plan) KeepsStates(side recon.Side) bool {
 func (b *builder) writes(r selectSpec) Query[Entry[uint64, recon.Writes]] {
 	var key, rows, version uint64
 	var occurred, first, last int64
-	var status string
-	res := newResult([]field{
+	var status, value string
+	res := newResult(append([]field{
 		{colKey, &key},
 		{call("min", colOccurred), &occurred},
 		{call("min", colRecorded), &first},
@@ -85,10 +85,10 @@ func (b *builder) writes(r selectSpec) Query[Entry[uint64, recon.Writes]] {
 		{"count()", &rows},
 		{call("argMin", colVersion, colRecorded), &version},
 		{call("argMin", call("substring", textOf(recon.Status), "1", fmt.Sprint(maxStatusLength)), colRecorded), &status},
-	}, func() (Entry[uint64, recon.Writes], error) {
+	}, b.plan.valueFields(func(text string) string { return call("argMin", text, colRecorded) }, &value)...), func() (Entry[uint64, recon.Writes], error) {
 		return Entry[uint64, recon.Writes]{key, recon.Writes{
 			Occurred: b.layout.occurredAt(occurred), First: b.layout.recordedAt(first), Last: b.layout.recordedAt(last),
-			Rows: rows, Version: recon.Version{Kind: b.layout.Version, Bits: version}, Status: status,
+			Rows: rows, Version: recon.Version{Kind: b.layout.Version, Bits: version}, Status: status, Value: recon.SpelledText(value),
 		}}, nil
 	})
 	r.groupBy, r.limit, r.unmerged = []string{colKey}, maxFetched, true

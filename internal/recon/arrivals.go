@@ -22,6 +22,8 @@ type Writes struct {
 	// Version and Status are those of the first row.
 	Version Version
 	Status  string
+	// Value is that of the first row too, where a split pair is measured by value.
+	Value string
 }
 
 // Arrivals is a sample of a week's events, by key. It tells delay from updates where

@@ -24,6 +24,8 @@ type fetched struct {
 	shown map[uint64]bool
 	// someAbsent says that it showed no row of some event.
 	someAbsent bool
+	// values has each ID's values of Searcher.Split.
+	values recon.Sides[map[string][]string]
 
 	// asked has the spelling keys that the receiver was searched for, sorted.
 	asked []uint64
@@ -38,6 +40,7 @@ type fetched struct {
 // sender's that could account for those. Usually there are none, and one query is all.
 func (s *Searcher) fetch(ctx context.Context, events *spool.Sorter) (*fetched, error) {
 	f := &fetched{index: classify.NewIndex(&s.Plan.Rules, s.Margin), shown: map[uint64]bool{}, stored: map[string]bool{}, senderSpan: s.Span}
+	f.values = recon.Sides[map[string][]string]{Sender: map[string][]string{}, Receiver: map[string][]string{}}
 	f.index.MergesAcrossFilter = s.Plan.MergesAcrossFilter()
 	err := EachTarget(events, func(_ []byte, e *Target) error {
 		f.someAbsent = f.someAbsent || !e.Extra && !e.Shown
@@ -132,6 +135,9 @@ func (s *Searcher) readRows(ctx context.Context, query planner.Search, f *fetche
 			return ErrTooManyRows
 		}
 		f.index.Add(query.Side, row)
+		if values := *f.values.Of(query.Side); s.Split != "" {
+			values[id] = append(values[id], recon.SpelledText(stored.Values.Get(s.Split)))
+		}
 		if query.Side == recon.Sender {
 			return nil
 		}

@@ -39,6 +39,8 @@ type Searcher struct {
 	Retries bool
 	// Others also looks for the events among the sender's rows outside its filter.
 	Others bool
+	// Split, if set, is the dimension that Result.Values are of.
+	Split recon.Role
 
 	// Filtered is set for a side whose rows outside its where could not be read.
 	Filtered recon.Sides[bool]
@@ -57,6 +59,8 @@ type Result struct {
 	Arrived bool
 	// ReplayOf is the sender's event that an extra repeats.
 	ReplayOf string
+	// Values are those of Searcher.Split among the rows of the first twin, or of ReplayOf.
+	Values []string
 }
 
 // NewTarget describes an event by its rows on the side that has it.
@@ -161,7 +165,7 @@ func (s *Searcher) answerPart(ctx context.Context, events *spool.Sorter, visit f
 		}
 		a := Result{Outcome: found.index.Find(&e.MatchEvent), Arrived: !e.Shown && found.shown[planner.TextKey(e.ID)]}
 		if len(a.Twins) > 0 {
-			rekeyed[e.ID] = true
+			rekeyed[e.ID], a.Values = true, found.values.Receiver[a.Twins[0].ID]
 		}
 		if a.Hidden == "" && !e.Shown {
 			a.Hidden = s.cannotProve(e, unprovable)
@@ -175,7 +179,8 @@ func (s *Searcher) answerPart(ctx context.Context, events *spool.Sorter, visit f
 		if !e.Extra {
 			return nil
 		}
-		return visit(key, Result{ReplayOf: found.index.Original(e.Rows, func(id string) bool { return rekeyed[id] })})
+		original := found.index.Original(e.Rows, func(id string) bool { return rekeyed[id] })
+		return visit(key, Result{ReplayOf: original, Values: found.values.Sender[original]})
 	})
 }
 
