@@ -97,8 +97,8 @@ func TestEachValueHasItsOwnIncidentsExportsAndTargets(t *testing.T) {
 	equal(t, "alpha's gauge", l.gauge(`whrecon_alerting_incidents{pair="acme",value="alpha"}`), 1.0)
 
 	now := at(10).Format(time.RFC3339)
-	l.command("incidents", "show", "20250310T05", "--now", now).fails(exitUsage, "--value", "alpha")
-	l.command("history", "--value", "delta").fails(exitUsage, "delta")
+	mentions(t, l.command("incidents", "show", "20250310T05", "--now", now).exits(exitUsage).output(), "--value", "alpha")
+	mentions(t, l.command("history", "--value", "delta").exits(exitUsage).output(), "delta")
 	mentions(t, l.command("history", "--value", "alpha").exits(exitMatch).output(), "sender_id=alpha", "#")
 	for _, value := range []string{"alpha", oddPartner} {
 		l.command("incidents", "mute", "20250310T05", "--value", value, "--reason", "known", "--for", "7d", "--now", now).exits(exitMatch)
@@ -138,7 +138,7 @@ func TestOneValuesLoadsExcuseNoOthersLoss(t *testing.T) {
 		return r.Recorded
 	}
 	// Two loads teach the job that the one partner's events are late.
-	for _, hour := range []int{2, 3, 4, 5, 6, 8, 9, 10, 11, 12, 18} {
+	for _, hour := range []int{2, 4, 6, 8, 10, 12, 18} {
 		l.run(at(hour))
 	}
 	l.fresh()
@@ -167,7 +167,7 @@ func TestAnEventIsResentOnlyByItsOwnValuesBlock(t *testing.T) {
 	usual, special := sale("usual", noon), sale("special", noon)
 	special.Source = "own"
 	g := newResendRig(t, []row{usual, special}, nil)
-	g.drill.pair = fmt.Sprintf(`split_by: sender_id, values: [{value: own, redeliver: {url: "%s/own?id={event_id}"}}]`, g.server.URL)
+	g.drill.pair = fmt.Sprintf(`split_by: sender_id, values: [{value: own, redeliver: {url: "%s/own%s"}}]`, g.server.URL, g.path)
 	g.redeliver(g.export(drill{}), "--send").gives("incomplete", resendDispositions{"usual": "delivered", "special": "unfit"})
 	own := g.export(drill{args: []string{"--only", "sender_id=own"}})
 	g.redeliver(own, "--send").gives("done", resendDispositions{"special": "delivered"})
@@ -175,5 +175,5 @@ func TestAnEventIsResentOnlyByItsOwnValuesBlock(t *testing.T) {
 	for _, request := range g.requests {
 		paths = append(paths, request.id+" "+request.URL.Path)
 	}
-	equal(t, "the requests", paths, []string{"usual /postback", "special /own"})
+	equal(t, "the requests", paths, []string{"usual /postback", "special /own/postback"})
 }

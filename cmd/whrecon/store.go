@@ -9,10 +9,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"whrecon/internal/config"
-	"whrecon/internal/monitor/history"
 	"whrecon/internal/output"
 	"whrecon/internal/output/incidents"
-	"whrecon/internal/recon"
 	"whrecon/internal/store"
 )
 
@@ -75,42 +73,4 @@ func (a *app) openSession(ctx context.Context, f storeFlags, names []string) (*s
 
 func (session *storeSession) formatter(pair config.Pair) incidents.Formatter {
 	return incidents.Formatter{Zone: pair.Zone, Exponents: pair.Exponents(), SplitBy: pair.SplitBy, Invocation: session.invocation}
-}
-
-// valueFlag picks one value of a split pair. The empty text is a value too.
-type valueFlag struct{ value *string }
-
-func (f *valueFlag) register(flags *pflag.FlagSet) {
-	flags.Func("value", "take only the value `V` of a pair that has split_by", func(text string) error {
-		f.value = new(recon.SpelledText(text))
-		return nil
-	})
-}
-
-// eachHistory visits those of a pair and its values, or only that of the chosen value. The visits take turns.
-func (session *storeSession) eachHistory(ctx context.Context, pair config.Pair, chosen valueFlag, visit func(*history.History) error) error {
-	whole, err := history.Open(ctx, session.store, pair.Name)
-	if err != nil {
-		return err
-	}
-	values := whole.Values()
-	if chosen.value != nil {
-		values = []string{*chosen.value}
-	} else if err := visit(whole); err != nil {
-		return err
-	}
-	return whole.EachValue(ctx, values, func(own *history.History, locked func(func())) (err error) {
-		if own.State.Revision > 0 {
-			locked(func() { session.visited, err = true, visit(own) })
-		}
-		return err
-	})
-}
-
-// checkValue refuses a value that no history was found for.
-func (session *storeSession) checkValue(chosen valueFlag) error {
-	if chosen.value == nil || session.visited {
-		return nil
-	}
-	return recon.Usagef("--value %q: no split pair has a history of it; `status` lists the values", *chosen.value)
 }
