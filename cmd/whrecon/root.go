@@ -36,13 +36,14 @@ It only reads the warehouse: a readonly user with SELECT is enough.
   whrecon check
   whrecon drill acme --day yesterday
   whrecon trace acme EVENT_ID
-  whrecon run`,
+  whrecon run
+  whrecon status`,
 		Version:       buildVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.AddCommand(a.initCommand(), a.checkCommand())
-	root.AddCommand(a.drillCommand(), a.traceCommand(), a.runCommand(), a.incidentsCommand(), a.historyCommand(),
+	root.AddCommand(a.drillCommand(), a.traceCommand(), a.runCommand(), a.statusCommand(), a.incidentsCommand(), a.historyCommand(),
 		a.redeliverCommand(), a.verifyCommand(), a.digestCommand(), a.compareCommand(), a.demoCommand(), a.engineCommand())
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)

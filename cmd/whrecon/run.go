@@ -131,7 +131,7 @@ func (s *jobRunner) runPairs(ctx context.Context, names []string) (err error) {
 			"verified_until", m.VerifiedUntil, "affected", m.Affected, "alerting", m.Alerting, "muted", m.Muted)
 		measured = append(measured, m)
 	}
-	return errors.Join(append(failures, metrics.Publish(ctx, s.config.Metrics, measured))...)
+	return errors.Join(append(failures, metrics.Publish(ctx, s.config.Metrics, measured), s.sendSummaries(ctx))...)
 }
 
 // publishFailure tells the monitoring that no pair could be checked.

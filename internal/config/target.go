@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 )
 
 // TargetKind is the service behind a Target.
@@ -28,6 +29,8 @@ type Target struct {
 	// Headers are for a webhook, ChatID and Token for Telegram.
 	Headers       Headers
 	ChatID, Token Template
+	// Summary is the time of day, from midnight, of the daily summary. It is nil for none.
+	Summary *time.Duration
 }
 
 // Wants reports whether the target is told of that pair.
@@ -44,6 +47,7 @@ func targetFields(c *Config) fields[Target] {
 		{"headers", func(v value, t *Target) (err error) { t.Headers, err = readHeaders(v); return err }},
 		{"chat_id", func(v value, t *Target) (err error) { t.ChatID, err = readTemplate(v); return err }},
 		{"token", func(v value, t *Target) (err error) { t.Token, err = readTemplate(v); return err }},
+		scalar("summary", parseTimeOfDay, func(t *Target) **time.Duration { return &t.Summary }),
 	}
 }
 
@@ -108,6 +112,14 @@ func parseTargetKind(text string) (TargetKind, error) {
 		return TargetKind(kind), nil
 	}
 	return "", fmt.Errorf("%s is not a kind of target; %s", shown(text), choices(text, "kinds", kinds))
+}
+
+func parseTimeOfDay(text string) (*time.Duration, error) {
+	t, err := time.Parse("15:04", text)
+	if err != nil {
+		return nil, fmt.Errorf(`%s is not a time of day; give hours and minutes, as in "09:00", or leave the key out for no summary`, shown(text))
+	}
+	return new(time.Duration(t.Hour())*time.Hour + time.Duration(t.Minute())*time.Minute), nil
 }
 
 // readPairNames takes a list of the config's pairs, or one by itself.

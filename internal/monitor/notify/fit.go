@@ -62,7 +62,11 @@ func fit(m Message) (title string, lines []Line) {
 		lines = slices.Delete(lines, i, i+1)
 	}
 	if dropped > 0 {
-		lines = append(lines, Line{Text: fmt.Sprintf("… and %d more; see whrecon incidents", dropped)})
+		command := "incidents"
+		if m.Event == Summary {
+			command = "status"
+		}
+		lines = append(lines, Line{Text: fmt.Sprintf("… and %d more; see whrecon %s", dropped, command)})
 	}
 	return title, lines
 }

@@ -17,6 +17,8 @@ const (
 	Changed   Event = "changed"
 	Ended     Event = "ended"
 	Recovered Event = "recovered"
+	// Summary is the daily status, which is of no incident.
+	Summary Event = "summary"
 )
 
 // Message is one piece of news. All its text is plain, and may come from data.

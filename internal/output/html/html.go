@@ -1,4 +1,4 @@
-// Package html writes report.html, a page that loads nothing and runs nothing.
+// Package html writes report.html and the status page, which load nothing and run nothing.
 package html
 
 import (
@@ -64,11 +64,8 @@ func Write(w io.Writer, report *report.Report) error {
 		return fmt.Errorf("drawing the HTML report: %w", err)
 	}
 	v := pageBuilder{output.NewReportView(report, zone)}
-	hash := sha256.Sum256([]byte(styleSheet))
 	err = templates().ExecuteTemplate(w, "report.html", document{
-		Style: template.CSS(styleSheet),
-		Policy: "default-src 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(hash[:]) +
-			"'; base-uri 'none'; form-action 'none'",
+		Style: template.CSS(styleSheet), Policy: policyFor(styleSheet),
 		Banner: v.banner(), Warnings: sentences(report.Warnings), Stakes: v.stakes(), Causes: v.causeCards(),
 		Heat: v.heatMaps(), Delivery: v.deliveryLog(), Statuses: v.statusGrid(), Totals: v.totalsGrid(),
 		Ledger: v.ledgerGrid(), Delays: v.delayRows(), Samples: v.sampleGrids(), Method: v.method(),
@@ -77,6 +74,11 @@ func Write(w io.Writer, report *report.Report) error {
 		return fmt.Errorf("drawing the HTML report: %w", err)
 	}
 	return nil
+}
+
+func policyFor(style string) string {
+	hash := sha256.Sum256([]byte(style))
+	return "default-src 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(hash[:]) + "'; base-uri 'none'; form-action 'none'"
 }
 
 // proseWidth is more than any sentence of whrecon's own needs.
