@@ -122,7 +122,10 @@ func newStatusLine(line overview.Line, zone *time.Location) statusLine {
 		if rest > 0 {
 			amounts = append(amounts, format.AndMore(rest))
 		}
-		return statusSpan{name, cmp.Or(overview.Complete(s), "–"), amounts}
+		if len(amounts) > 0 {
+			amounts[0] = "lost " + amounts[0]
+		}
+		return statusSpan{name, cmp.Or(line.Complete(s), "–"), amounts}
 	}
 	shown.Spans = []statusSpan{span("Last day", line.Day), span("Last week", line.Week)}
 	if line.Trend != nil {

@@ -47,7 +47,7 @@ func TestStatusInChromium(t *testing.T) {
 		saveShot(t, tab, "status-"+device)
 		for selector, want := range (visible{
 			"#verdict": "3 of 64 need attention", "#not_checked": "the last 31 hours are not checked", "#silent": "WWW…",
-			"#alerting": "20251118T20, 12 hours old: outage", "#alerting .line:not(.head) .span": "96.08% 180.00 EUR", "#muted .notes": "<script>",
+			"#alerting": "20251118T20, 12 hours old: outage", "#alerting .line:not(.head) .span": "96.08% lost 180.00 EUR", "#muted .notes": "<script>",
 		}) {
 			if got := tab.Text(t, selector); !strings.Contains(got, want) {
 				t.Errorf("%s: %s shows %q, want %q in it", device, selector, got, want)
@@ -59,7 +59,7 @@ func TestStatusInChromium(t *testing.T) {
 			"the policy stops scripts":     `document.head.append(Object.assign(document.createElement("script"), {text: "window.ran = 1"})); !window.ran`,
 			"a long group is folded":       `!document.querySelector("#ok").open`,
 			"only a whole day is green": `[...document.querySelectorAll("#alerting .days i")].slice(-12).map(e => e.className).join() ==
-				"gap,part,loss1,full,full,full,full,loss2,full,full,loss3,part"`,
+				"gap,part,full,loss1,full,full,full,loss2,full,full,loss3,part"`,
 		} {
 			if !browser.Run(t, tab, chromedp.Evaluate[bool](script)) {
 				t.Errorf("%s: it is not so that %s", device, claim)

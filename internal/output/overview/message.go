@@ -29,8 +29,8 @@ func (l Line) span(name string, s status.Span) []string {
 	case s.Completeness == nil:
 		return nil
 	case len(s.Lost) == 0:
-		return []string{name + " " + Complete(s)}
+		return []string{name + " " + l.Complete(s)}
 	default:
-		return []string{name + " " + Complete(s) + ", lost " + l.Lost(s)}
+		return []string{name + " " + l.Complete(s) + ", lost " + l.Lost(s)}
 	}
 }

@@ -33,7 +33,11 @@ type Line struct {
 func Lines(r *status.Report) []Line {
 	var lines []Line
 	for _, p := range r.SplitPairs {
-		lines = append(lines, Line{p.Pair, "all values", p.Values, &p.Standing, r.Now})
+		var values uint64
+		for _, n := range p.Values {
+			values += uint64(n)
+		}
+		lines = append(lines, Line{p.Pair, format.Counted(values, "value"), p.Values, &p.Standing, r.Now})
 	}
 	for _, row := range r.Rows {
 		line := Line{Pair: row.Pair, Standing: &row.Standing, now: r.Now}
@@ -103,6 +107,14 @@ func Complete(s status.Span) string {
 	}
 }
 
+// Complete has a question mark where checking has stopped, so that an old 100% does not reassure.
+func (l Line) Complete(s status.Span) string {
+	if s.Completeness != nil && l.State == status.NotChecked {
+		return Complete(s) + "?"
+	}
+	return Complete(s)
+}
+
 // Name is the pair and the value in one.
 func (l Line) Name() string {
 	if l.Values != nil {
@@ -145,7 +157,7 @@ func (l Line) Notes(zone *time.Location) (notes []string) {
 		notes = append(notes, l.Reason)
 	}
 	if i := l.Incident; i != nil {
-		notes = append(notes, fmt.Sprintf("%s, %s old: %s", i.ID, status.Age(time.Duration(i.AgeSeconds)*time.Second), ansi.Truncate(i.Cause, noteWidth, "…")))
+		notes = append(notes, fmt.Sprintf("incident %s, %s old: %s", i.ID, status.Age(time.Duration(i.AgeSeconds)*time.Second), ansi.Truncate(i.Cause, noteWidth, "…")))
 		if i.Mute != nil {
 			muted := "muted until " + format.Clock{Zone: zone}.Full(i.Mute.Until.Truncate(time.Minute))
 			if i.Mute.Reason != "" {

@@ -20,11 +20,11 @@ var stateStyles = map[status.State]style{
 func (t Printer) Status(w io.Writer, r *status.Report) error {
 	p, zone := &page{colour: t.Colour}, overview.Zone(r)
 	p.WriteString(p.paint(bold, "Status at "+overview.When(r)+": "+overview.Tally(overview.Counts(r))) + "\n\n")
-	sides, rows := "lllrlrlll", [][]string{{"State", "Pair", "Value", "Day", "Lost", "Week", "Lost", "Checked to", "Incident"}}
+	sides, rows := "lllrlrlll", [][]string{{"State", "Pair", "Value", "Day", "Lost", "Week", "Lost", "Checked to", "Notes"}}
 	for _, line := range overview.Lines(r) {
 		rows = append(rows, []string{
 			p.paint(stateStyles[line.State], format.Words(line.State)), line.Pair, line.Value,
-			cmp.Or(overview.Complete(line.Day), "-"), line.Lost(line.Day), cmp.Or(overview.Complete(line.Week), "-"), line.Lost(line.Week),
+			cmp.Or(line.Complete(line.Day), "-"), line.Lost(line.Day), cmp.Or(line.Complete(line.Week), "-"), line.Lost(line.Week),
 			line.Checked(zone), strings.Join(line.Notes(zone), "; "),
 		})
 	}
