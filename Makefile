@@ -123,4 +123,4 @@ bench: engine
 
 # Redraws docs/report.png from the demo day. CI=true makes a missing Chromium an error.
 picture: engine
-	CI=true go test ./cmd/whrecon -count=1 -run '^TestDemoReportInChromium$$' -picture "$(CURDIR)/docs/report.png"
+	CI=true go test ./cmd/whrecon -count=1 -run '^TestKeptDemo$$/Chromium' -picture "$(CURDIR)/docs/report.png"

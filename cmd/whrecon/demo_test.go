@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/url"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -39,10 +40,12 @@ func TestDemoFitsAScreenAndNeverChanges(t *testing.T) {
 		t.Errorf("%s differs; if that is meant, run with -update: %v\n%s", golden, err, diff)
 	}
 	readme, err := os.ReadFile("../../README.md")
-	if report, _, _ := strings.Cut(stdout, "\nNext"); err != nil || !strings.Contains(string(readme), report) {
-		t.Errorf("the README does not show the demo's report as it is: %v", err)
+	shown, _, _ := strings.Cut(stdout, "\nNext")
+	report, partners, found := strings.Cut(shown, "\nStatus at")
+	if err != nil || !found || !strings.Contains(string(readme), report) || !strings.Contains(string(readme), partners) {
+		t.Errorf("the README does not show the demo's report and status as they are: %v", err)
 	}
-	if lines := strings.Count(stdout, "\n"); lines > 44 {
+	if lines := strings.Count(report, "\n"); lines > 41 {
 		t.Errorf("the report has %d lines", lines)
 	}
 	u.leftNothingBehind()
@@ -81,6 +84,7 @@ func TestKeptDemo(t *testing.T) {
 			"trace":     {exitOK, []string{"missing", "46.00 EUR", "accepted_but_absent"}},
 			"redeliver": {exitOK, []string{"would send 609 of 637", "20 accepted"}},
 			"run":       {exitDiffers, []string{"20251118T02 opened", "rate limited"}},
+			"status":    {exitOK, []string{"3 alerting, 1 silent, 1 ok", "no events in the last day"}},
 			"history":   {exitOK, []string{"258,498", "99.74%"}},
 			"incidents": {exitOK, []string{"20251118T13", "accepted but absent"}},
 		}[args[0]]
@@ -92,6 +96,7 @@ func TestKeptDemo(t *testing.T) {
 		t.Errorf("want the whole outage as one cause, however fine the bins: %+v", causes)
 	}
 	checkReplays(t, u.read("demo-export/extra.jsonl"))
+	t.Run("Chromium", func(t *testing.T) { checkDemoPage(t, filepath.Join(u.dir, "demo-export")) })
 	t.Run("README", func(t *testing.T) { runReadme(t, path[1]) })
 
 	if err := kept.Process.Signal(os.Interrupt); err != nil {

@@ -17,30 +17,19 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"whrecon/internal/demo"
 	"whrecon/internal/recon"
 	"whrecon/internal/testenv/browser"
 )
 
 var picture = flag.String("picture", "", "a file for a PNG of the top of the demo day's report.html")
 
-func TestDemoReportInChromium(t *testing.T) {
+// checkDemoPage looks at the export that the kept demo's commands have made.
+func checkDemoPage(t *testing.T, export string) {
+	t.Helper()
 	const desktop, phone = 1060, 360
-	tab := browser.Start(t)
-	d, err := demo.Start(t.Context())
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer d.Close()
-	config, _, err := d.WriteConfig()
-	if err != nil {
-		t.Fatal(err)
-	}
-	u := newUser(t)
-	report := u.report(exitDiffers, "drill", "--config", config, "--day", demo.Day, "--now", demo.Now, "--out", "out")
-
+	tab, report := browser.Start(t), decode(t, readFile(t, filepath.Join(export, "report.json")))
 	for _, width := range []int64{phone, desktop} {
-		tab.Open(t, filepath.Join(u.dir, "out", "report.html"), width)
+		tab.Open(t, filepath.Join(export, "report.html"), width)
 		contains(t, tab.Text(t, "#verdict"), "The records differ", fmt.Sprint(report.Findings[recon.Missing], " missing"))
 		contains(t, tab.Text(t, "#heat"), "deposit/DE")
 		for _, cause := range report.Causes {

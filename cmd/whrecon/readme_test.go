@@ -33,6 +33,7 @@ var readmeOutcomes = []struct {
 	{"drill", exitDiffers, "629 missing"},
 	{"trace", exitOK, "46.00 EUR"},
 	{"run", exitDiffers, "20251118T02"},
+	{"status", exitOK, "3 alerting"},
 	{"history", exitOK, "258,498"},
 	{"incidents", exitOK, "accepted but absent"},
 	{"--send", exitDiffers, "1 delivered"},

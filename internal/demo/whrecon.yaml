@@ -2,6 +2,7 @@ store: store
 pairs:
   - name: acme
     timezone: Europe/Berlin
+    split_by: sender_id
     sender:
       table: dwh.postbacks_sent
       where: partner = 'acme'

@@ -17,7 +17,9 @@ SELECT
     transform(country, ['de', 'fr', 'es', 'jp'], ['EUR', 'EUR', 'EUR', 'JPY'], 'USD') AS currency,
     ['install', 'install', 'install', 'install', 'signup', 'signup', 'sale', 'deposit'][1 + cityHash64(event, 'goal') % 8] AS goal,
     ['de', 'de', 'de', 'us', 'us', 'us', 'fr', 'es', 'br', 'jp'][1 + cityHash64(event, 'country') % 10] AS country,
-    [101, 101, 204, 317][1 + cityHash64(event, 'affiliate') % 4] AS affiliate_id,
+    -- Two small partners miss every fault: 422 works only by day, and 538 stops in the morning.
+    [101, 101, 204, multiIf(price % 5 != 0, 317, hour BETWEEN 9 AND 16, 422, hour BETWEEN 5 AND 8, 538, 317)]
+        [1 + cityHash64(event, 'affiliate') % 4] AS affiliate_id,
     ['autumn', 'autumn', 'brand', 'retarget'][1 + cityHash64(event, 'campaign') % 4] AS campaign,
     lower(hex(MD5(concat('click ', event)))) AS click_id,
     lower(hex(MD5(concat(click_id, ' v1')))) AS payload_hash,

@@ -38,5 +38,6 @@ func (t Printer) Status(w io.Writer, r *status.Report) error {
 		}
 	}
 	p.table(sides, rows)
+	p.section(bold, "Next", p.suggestions(t.Next))
 	return p.writeTo(w)
 }
