@@ -62,14 +62,13 @@ func (s Sender) Send(ctx context.Context, pairs []config.Pair) error {
 }
 
 func (s Sender) sendTo(ctx context.Context, a audience, readers map[*config.Pair]func() *status.Pair) error {
-	// A secret that is not set shows in the first run, and not only when a summary is due.
-	notifier, err := notify.New(a.target)
-	if err != nil {
-		return err
-	}
 	date, today := a.latest(s.Now)
 	record := record{store: s.Store, folder: folder + a.key() + "/", date: date, clock: s.Clock}
 	if due, err := record.due(ctx, today); err != nil || !due {
+		return err
+	}
+	notifier, err := notify.New(a.target)
+	if err != nil {
 		return err
 	}
 	var read []*status.Pair
