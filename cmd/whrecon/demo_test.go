@@ -86,7 +86,7 @@ func TestKeptDemo(t *testing.T) {
 			"run":       {exitDiffers, []string{"20251118T02 opened", "rate limited"}},
 			"status":    {exitOK, []string{"3 alerting, 1 silent, 1 ok", "no events in the last day"}},
 			"history":   {exitOK, []string{"258,498", "99.74%"}},
-			"incidents": {exitOK, []string{"20251118T13", "accepted but absent"}},
+			"incidents": {exitOK, []string{"20251118T13", "sender_id=204", "rate limited"}},
 		}[args[0]]
 		printed, _ := u.run(want.exit, args...)
 		contains(t, printed, want.words...)

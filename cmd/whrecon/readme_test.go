@@ -35,7 +35,7 @@ var readmeOutcomes = []struct {
 	{"run", exitDiffers, "20251118T02"},
 	{"status", exitOK, "3 alerting"},
 	{"history", exitOK, "258,498"},
-	{"incidents", exitOK, "accepted but absent"},
+	{"incidents", exitOK, "rate limited"},
 	{"--send", exitDiffers, "1 delivered"},
 	{"redeliver", exitOK, "would send"},
 	{"verify", exitDiffers, "still missing"},

@@ -24,13 +24,13 @@ func TestStatus(t *testing.T) {
 
 State        Pair  Value          Day  Lost         Week  Lost       Checked to  Notes
 not checked  new                    -                  -             never       no run has checked it yet
-alerting     net   2 values      100%             99.00%  96.00 EUR  08:00       incident 20251118T02, 30 hours old: outage; 1 muted, 1 differs
-muted        net   "a\x1b[2J"  99.00%  46.00 EUR  99.52%  46.00 EUR  08:00       incident 20251119T03, 5 hours old: outage; muted until 2025-11-20 09:00: known
+alerting     net   2 values      100%             99.00%  96.00 EUR  08:00       outage, 30 hours old (20251118T02); 1 muted, 1 differs
+muted        net   "a\x1b[2J"  99.00%  46.00 EUR  99.52%  46.00 EUR  08:00       outage, 5 hours old (20251119T03); muted until 2025-11-20 09:00: known
 differs      net   ""          99.95%  ~2.00 EUR  99.97%  ~2.00 EUR  08:00       3 late events
 `, stdout); diff != "" {
 		t.Error(diff)
 	}
-	contains(t, u.read("page.html"), "2 of 4 need attention", "incident 20251118T02")
+	contains(t, u.read("page.html"), "2 of 4 need attention", "(20251118T02)")
 
 	stdout, _ = u.run(exitOK, "status", "--now", "2025-11-19T09:00", "--json")
 	var report struct {

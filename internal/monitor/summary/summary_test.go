@@ -180,7 +180,7 @@ func TestAChatGetsTheWorstThatFit(t *testing.T) {
 	}
 	for i, want := range map[int]string{
 		0:  "Status at 2025-11-19 08:00 (UTC): 1 alerting, 59 ok",
-		2:  "net z&lt;!channel&gt;: alerting; day 96.66%, lost 40.00 EUR; week 96.66%, lost 40.00 EUR; incident 20251119T03, 5 hours old: outage; checked until 07:00",
+		2:  "net z&lt;!channel&gt;: alerting; day 96.66%, lost 40.00 EUR; week 96.66%, lost 40.00 EUR; outage, 5 hours old (20251119T03); checked until 07:00",
 		41: "… and 21 more; see whrecon status",
 	} {
 		if got := body.Blocks[i].Text.Text; got != want {

@@ -47,7 +47,7 @@ func TestStatusInChromium(t *testing.T) {
 		saveShot(t, tab, "status-"+device)
 		for selector, want := range (visible{
 			"#verdict": "3 of 64 need attention", "#not_checked": "the last 31 hours are not checked", "#silent": "WWW…",
-			"#alerting": "20251118T20, 12 hours old: outage", "#alerting .line:not(.head) .span": "96.08% lost 180.00 EUR", "#muted .notes": "<script>",
+			"#alerting": "outage, 12 hours old (20251118T20)", "#alerting .line:not(.head) .span": "96.08% lost 180.00 EUR", "#muted .notes": "<script>",
 		}) {
 			if got := tab.Text(t, selector); !strings.Contains(got, want) {
 				t.Errorf("%s: %s shows %q, want %q in it", device, selector, got, want)

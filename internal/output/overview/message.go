@@ -31,6 +31,6 @@ func (l Line) span(name string, s status.Span) []string {
 	case len(s.Lost) == 0:
 		return []string{name + " " + l.Complete(s)}
 	default:
-		return []string{name + " " + l.Complete(s) + ", lost " + l.Lost(s)}
+		return []string{name + " " + l.Complete(s) + ", lost " + format.Listed("", l.Amounts(s), uint64(len(s.Lost)))}
 	}
 }

@@ -12,11 +12,14 @@ import (
 
 	"whrecon/internal/monitor/status"
 	"whrecon/internal/output/format"
-	"whrecon/internal/output/incidents"
 )
 
-// noteWidth cuts what a person wrote, which `incidents show` has whole.
-const noteWidth = 60
+const (
+	// noteWidth cuts what a person wrote, which `incidents show` has whole.
+	noteWidth = 60
+	// lostWidth is small, since a line has two such lists.
+	lostWidth = 26
+)
 
 // Line is a row, or a split pair as a whole.
 type Line struct {
@@ -136,7 +139,7 @@ func (l Line) Amounts(s status.Span) []string {
 
 // Lost lists as many currencies as fit a table's cell.
 func (l Line) Lost(s status.Span) string {
-	return format.ListedWithin(incidents.ListedWidth, "", l.Amounts(s), uint64(len(s.Lost)))
+	return format.ListedWithin(lostWidth, "", l.Amounts(s), uint64(len(s.Lost)))
 }
 
 // Checked is how far the data is checked, with no date if that is today in the zone.
@@ -157,7 +160,7 @@ func (l Line) Notes(zone *time.Location) (notes []string) {
 		notes = append(notes, l.Reason)
 	}
 	if i := l.Incident; i != nil {
-		notes = append(notes, fmt.Sprintf("incident %s, %s old: %s", i.ID, status.Age(time.Duration(i.AgeSeconds)*time.Second), ansi.Truncate(i.Cause, noteWidth, "…")))
+		notes = append(notes, fmt.Sprintf("%s, %s old (%s)", ansi.Truncate(i.Cause, noteWidth, "…"), status.Age(time.Duration(i.AgeSeconds)*time.Second), i.ID))
 		if i.Mute != nil {
 			muted := "muted until " + format.Clock{Zone: zone}.Full(i.Mute.Until.Truncate(time.Minute))
 			if i.Mute.Reason != "" {
