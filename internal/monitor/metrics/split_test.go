@@ -22,8 +22,8 @@ func split(name string, values ...string) Pair {
 
 func seriesOf(text, name string) (lines []string) {
 	for line := range strings.Lines(text) {
-		if strings.HasPrefix(line, name) {
-			lines = append(lines, strings.TrimSpace(strings.TrimPrefix(line, name)))
+		if rest, found := strings.CutPrefix(line, name); found {
+			lines = append(lines, strings.TrimSpace(rest))
 		}
 	}
 	return lines
