@@ -31,18 +31,21 @@ func (p *part) confine(event *recon.Event, j *classify.Result) {
 	// An ID that several values own may stand for several events, so then no foreign row is this event's.
 	contested := len(own) < len(owning)
 	if contested {
-		p.dropForeign(j, own)
+		p.dropForeign(event, j, own)
 	}
 	if j.Mismatch != nil {
 		p.disguise(&j.Mismatch.Rows.Receiver, contested)
 	}
 	for i := range j.Changes {
-		p.disguise(&j.Changes[i].Rows.Receiver, contested)
+		change := &j.Changes[i]
+		// Against a blank row, the whole amount would count as changed.
+		change.Latest = change.Latest && (change.Rows.Receiver.Selected || !contested)
+		p.disguise(&change.Rows.Receiver, contested)
 	}
 }
 
 // dropForeign takes out the findings about rows that another value owns. own is the rest, oldest state first.
-func (p *part) dropForeign(j *classify.Result, own []recon.Row) {
+func (p *part) dropForeign(event *recon.Event, j *classify.Result, own []recon.Row) {
 	if !j.Current.Selected {
 		j.Current = *recon.LastRow(own)
 	}
@@ -54,8 +57,8 @@ func (p *part) dropForeign(j *classify.Result, own []recon.Row) {
 	}
 	j.Changes = slices.DeleteFunc(j.Changes, func(change recon.Change) bool { return !change.Rows.Sender.Selected })
 	j.Repeats = slices.DeleteFunc(j.Repeats, func(repeat recon.Repeat) bool {
-		return p.Rules.Compared.Has(recon.StatusVersion) && !slices.ContainsFunc(own, func(row recon.Row) bool {
-			return p.Rules.CompareVersions(&row, &recon.Row{Version: repeat.Version}) == 0
+		return !slices.ContainsFunc(*event.Rows.Of(repeat.Side), func(row recon.Row) bool {
+			return row.Selected && (!p.Rules.Compared.Has(recon.StatusVersion) || p.Rules.CompareVersions(&row, &recon.Row{Version: repeat.Version}) == 0)
 		})
 	})
 	for i, repeat := range j.Repeats {
