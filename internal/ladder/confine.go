@@ -62,7 +62,8 @@ func (p *part) dropForeign(event *recon.Event, j *classify.Result, own []recon.R
 		})
 	})
 	for i, repeat := range j.Repeats {
-		j.Repeats[i].Surplus = recon.Money{}
+		// The surplus is known only where the copies are the part's own.
+		j.Repeats[i] = recon.Repeat{Side: repeat.Side, Version: repeat.Version, Copies: repeat.Copies, Payloads: repeat.Payloads, Surplus: recon.Money{}}
 		for _, counted := range j.CountedRepeats {
 			if counted.Side == repeat.Side && counted.Version == repeat.Version {
 				j.Repeats[i] = counted

@@ -76,14 +76,13 @@ func (n network) load(db *testenv.DB) {
 	db.Exec("CREATE TABLE attempts ENGINE = MergeTree ORDER BY attempted_at AS SELECT id AS event_id, occurred_at + 3 AS attempted_at, if(down, 503, 200) AS http_status FROM events")
 }
 
-// pair spells the pair's keys. Each side may have more.
-func (n network) pair(sender, receiver string) string {
+// pair spells the pair's keys. The receiver may have its own.
+func (n network) pair(receiver string) string {
 	mode := "history"
 	if n.current {
 		mode = "current"
 	}
-	return fmt.Sprintf("custom_roles: [{name: partner, kind: dimension}], compare: %s, sender: {%s}, receiver: {%s}",
-		mode, cmp.Or(sender, "table: sent"), cmp.Or(receiver, "table: received"))
+	return fmt.Sprintf("custom_roles: [{name: partner, kind: dimension}], compare: %s, sender: {table: sent}, receiver: {%s}", mode, cmp.Or(receiver, "table: received"))
 }
 
 const byPartner = ", split_by: partner"

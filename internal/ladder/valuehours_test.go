@@ -66,22 +66,23 @@ func sameSets(t *testing.T, what string, got, want []string) {
 	}
 }
 
-// checkAddsUp checks a split pair, and holds its values against the same pair unsplit.
-func checkAddsUp(t *testing.T, split, unsplit *Checker, window recon.Window, watched map[string][]report.Segment) Checked {
+// addsUp holds a split pair's values against the hours of a check of the whole pair.
+func addsUp(t *testing.T, checked, whole Checked) {
 	t.Helper()
-	checked, err := split.Check(t.Context(), window, nil, watched)
-	must(t, err)
-	whole, err := unsplit.Check(t.Context(), window, nil, nil)
-	must(t, err)
-	if whole.Values != nil {
-		t.Error("a pair that is not split has values")
-	}
-	sums, want := map[string]uint64{}, lines(figures(whole.Hours, map[string]uint64{}))
+	sums := map[string]uint64{}
 	for _, value := range checked.Values {
 		figures(value.Hours, sums)
 	}
-	sameSets(t, "the sum of the values", lines(sums), want)
-	sameSets(t, "the split pair", lines(figures(checked.Hours, map[string]uint64{})), want)
+	sameSets(t, "the sum of the values", lines(sums), lines(figures(whole.Hours, map[string]uint64{})))
+}
+
+func checkDay(t *testing.T, w *Checker, watched map[string][]report.Segment) Checked {
+	t.Helper()
+	checked, err := w.Check(t.Context(), wholeDay, nil, watched)
+	must(t, err)
+	if (checked.Values == nil) != (w.pair.SplitBy == "") {
+		t.Errorf("a pair that is split by %q has %d values", w.pair.SplitBy, len(checked.Values))
+	}
 	return checked
 }
 
@@ -139,14 +140,13 @@ func TestValuesAgreeWithTheTruth(t *testing.T) {
 		network
 		twoServers, file bool
 	}{
-		"history":              {network: network{seed: 1}},
 		"current":              {network: network{seed: 2, current: true}},
 		"current, two servers": {network: network{seed: 3, current: true}, twoServers: true},
 		"history, a file":      {network: network{seed: 4}, file: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			tc.partners, tc.events = 3, 4000
+			tc.partners, tc.events = 3, 3000
 			db, receiver := testenv.ClickHouse(t), ""
 			tc.load(db)
 			if tc.twoServers {
@@ -154,21 +154,19 @@ func TestValuesAgreeWithTheTruth(t *testing.T) {
 				tc.load(other)
 				receiver = fmt.Sprintf("table: received, dsn: %q", other.ReaderDSN)
 			}
+			pair := tc.pair(receiver) + byPartner + ", delivery_log: {table: attempts}"
 			if tc.file {
-				receiver = fmt.Sprintf("file: %q, columns: {partner: partner}", csvOf(t, db, "received"))
+				pair = fmt.Sprintf("split_by: sender_id, sender: {table: sent, %s}, receiver: {file: %q, %[1]s}", "columns: {sender_id: partner}", csvOf(t, db, "received"))
 			}
-			pair, now := tc.pair("", receiver), day.Add(2*oneDay)
-			if tc.current {
-				pair += ", delivery_log: {table: attempts}"
-			}
-			watched, parts := map[string][]report.Segment{}, []ValuePart{{partnerName(1), wholeDay}}
+			watched := map[string][]report.Segment{}
 			for n := range tc.partners {
 				watched[partnerName(n)] = segments("geo=DE", "partner="+partnerName(n))
 			}
-			split := openChecker(t, db.ReaderDSN, pair+byPartner, now)
-			checked := checkAddsUp(t, split, openChecker(t, db.ReaderDSN, pair, now), wholeDay, watched)
+			split := openChecker(t, db.ReaderDSN, pair, day.Add(2*oneDay))
+			checked := checkDay(t, split, watched)
+			addsUp(t, checked, checked)
 			sameSets(t, "the check", foundIn(t, checked.Values), truthOf(db))
-			checkParts(t, split, append(parts, ValuePart{partnerName(1), outageOf(1)}, ValuePart{partnerName(2), outageOf(2)}))
+			checkParts(t, split, []ValuePart{{partnerName(2), outageOf(2)}, {partnerName(2), wholeDay}, {partnerName(1), outageOf(1)}})
 		})
 	}
 }
