@@ -120,6 +120,13 @@ func checkParts(t *testing.T, w *Checker, parts []ValuePart) {
 	}
 }
 
+// withoutTimeless leaves out the rows with no occurred_at, of which --only counts every value's.
+func withoutTimeless(r *report.Report) *report.Report {
+	r.Totals.Sender.WithoutOccurredAt, r.Totals.Receiver.WithoutOccurredAt = 0, 0
+	r.Warnings = slices.DeleteFunc(r.Warnings, func(warning string) bool { return strings.Contains(warning, "no occurred_at") })
+	return r
+}
+
 // No event of a simulated tracker changes its type, so each report must be that of --only in every field.
 // WHRECON_TEST_SPLIT_SEEDS runs so many seeds.
 func TestPartsOfSimulatedTrackers(t *testing.T) {
@@ -152,7 +159,7 @@ func TestPartsOfSimulatedTrackers(t *testing.T) {
 				if part.Window != wholeDay || i == 0 && len(seeds) > 1 {
 					want := drillOnly(t, split, part)
 					sameSets(t, part.Value, lines(got.findings), lines(want.findings))
-					sameSets(t, part.Value, fields(t, got.Report), fields(t, want.Report))
+					sameSets(t, part.Value, fields(t, withoutTimeless(got.Report)), fields(t, withoutTimeless(want.Report)))
 				}
 				for _, fact := range truth {
 					_, listed := got.findings[fact.ID]
