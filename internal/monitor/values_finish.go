@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"whrecon/internal/ladder"
@@ -53,11 +54,11 @@ func (j *Job) finishValues(ctx context.Context, checked error) error {
 	if shared != nil {
 		defer shared.Close()
 	}
-	second := j.eachValue(ctx, slices.Sorted(maps.Keys(due)), len(values), func(own *Job, value string, locked func(func())) (exported error) {
+	second := j.eachValue(ctx, slices.Sorted(maps.Keys(due)), len(values), func(own *Job, value string, locked func(func())) error {
 		if drilled != nil {
 			return f.finish(ctx, own, drilled, locked)
 		}
-		locked(func() { exported = own.exportAll(ctx, due[value]) })
+		exported := own.exportAll(ctx, due[value])
 		return errors.Join(exported, f.finish(ctx, own, exported, locked))
 	})
 	return errors.Join(first, drilled, second, f.sumUp(ctx))
@@ -66,11 +67,15 @@ func (j *Job) finishValues(ctx context.Context, checked error) error {
 // drillShared gives each due export its part of one drill.
 func (j *Job) drillShared(ctx context.Context, due map[string][]dueExport) (shared *ladder.SharedDrill, err error) {
 	var parts []ladder.ValuePart
+	// The parts take turns at the drill, but store their files at once.
+	var turn sync.Mutex
 	for _, value := range slices.Sorted(maps.Keys(due)) {
 		for i := range due[value] {
 			part := len(parts)
 			parts = append(parts, ladder.ValuePart{Value: value, Window: due[value][i].window})
 			due[value][i].drill = func(ctx context.Context, findings func(*recon.Finding) error) (*report.Report, error) {
+				turn.Lock()
+				defer turn.Unlock()
 				return shared.Report(ctx, part, findings)
 			}
 		}
