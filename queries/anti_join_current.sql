@@ -5,6 +5,7 @@
 -- Every state for each ID costs time, so one sum of weights counts both sides,
 -- a max of rank and hash side by side stands for the larger argMax, and a
 -- repeated ID sets every bit of the currency's key, as if it had several.
+-- With custom money the amount is an array, and the planner rewrites its sums.
 -- Reads sender and receiver: key, hour, hash, rank, amount, currency, repeated.
 -- Columns: settled; the key of an ID that is not; the hour; the sides that hold
 -- the ID, or for settled ones the side with the earlier versions; and of those

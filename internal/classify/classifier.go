@@ -50,9 +50,11 @@ func (j *Result) LostRows() (rows uint64) {
 func (j Classifier) Classify(event *recon.Event) Result {
 	var all, beforeCutoff recon.Sides[[]recon.Row]
 	var result Result
+	var own ownHashes
+	all.Sender, all.Receiver = OldestStateFirst(event.Rows.Sender), OldestStateFirst(event.Rows.Receiver)
+	all.Receiver, own = j.tolerate(all)
 	for _, side := range recon.BothSides {
-		rows := OldestStateFirst(*event.Rows.Of(side))
-		*all.Of(side) = rows
+		rows := *all.Of(side)
 		*beforeCutoff.Of(side) = recon.FilterRows(rows, func(r *recon.Row) bool { return !j.View.Fresh(side, r) })
 		counted := recon.FilterRows(rows, func(r *recon.Row) bool { return j.View.Counts(side, r) })
 		*result.Counted.Of(side) = counted
@@ -64,7 +66,7 @@ func (j Classifier) Classify(event *recon.Event) Result {
 	}
 	result.Finding = j.fewestFindings(all, beforeCutoff)
 	result.ID = event.ID
-	result.Unmatched = j.unmatchedRows(result.Counted, all, beforeCutoff)
+	result.Unmatched = j.unmatchedRows(result.Counted, all, beforeCutoff, own)
 	result.Unseen = len(all.Receiver) == 0 && slices.ContainsFunc(result.Unmatched, func(l UnmatchedRow) bool {
 		return l.Class == recon.ClassInFlight
 	})
@@ -86,7 +88,7 @@ func OldestStateFirst(rows []recon.Row) []recon.Row {
 // fewestFindings lets rows that landed during the drill clear an event but never
 // give it a finding: their partners may have landed a moment too late to be read.
 func (j Classifier) fewestFindings(all, beforeCutoff recon.Sides[[]recon.Row]) recon.Finding {
-	best := j.Compare(all)
+	best := j.compare(all)
 	if len(all.Sender) == len(beforeCutoff.Sender) && len(all.Receiver) == len(beforeCutoff.Receiver) {
 		return best
 	}
@@ -95,7 +97,7 @@ func (j Classifier) fewestFindings(all, beforeCutoff recon.Sides[[]recon.Row]) r
 		if len(rows.Sender) == 0 && len(all.Sender) > 0 || len(rows.Receiver) == 0 && len(all.Receiver) > 0 {
 			continue
 		}
-		if other := j.Compare(rows); other.Count() < best.Count() {
+		if other := j.compare(rows); other.Count() < best.Count() {
 			best = other
 		}
 	}
@@ -104,6 +106,11 @@ func (j Classifier) fewestFindings(all, beforeCutoff recon.Sides[[]recon.Row]) r
 
 // Compare compares two sides' rows, each oldest state first.
 func (j Classifier) Compare(rows recon.Sides[[]recon.Row]) recon.Finding {
+	rows.Receiver, _ = j.tolerate(rows)
+	return j.compare(rows)
+}
+
+func (j Classifier) compare(rows recon.Sides[[]recon.Row]) recon.Finding {
 	due := j.due(rows)
 	f := recon.Finding{Repeats: append(j.repeats(recon.Sender, due, nil), j.repeats(recon.Receiver, rows.Receiver, rows.Sender)...)}
 	switch {
@@ -204,7 +211,7 @@ func (j Classifier) unsettled(f *recon.Finding, receiver []recon.Row) bool {
 func (j Classifier) locate(result *Result) {
 	var unpaired recon.Sides[[]recon.Row]
 	for _, l := range result.Unmatched {
-		if l.Class != recon.ClassInFlight {
+		if l.Class != recon.ClassInFlight && l.Class != recon.ClassTolerated {
 			*unpaired.Of(l.Side) = append(*unpaired.Of(l.Side), *l.Row)
 		}
 	}

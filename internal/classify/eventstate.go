@@ -53,12 +53,13 @@ func (s *EventState) SentRows() []recon.Row {
 func (j Classifier) behindAt(s *EventState) (*recon.Row, bool) {
 	var f recon.Finding
 	sent := s.SentRows()
-	j.compareUnversioned(&f, sent, s.Received)
+	received, _ := j.tolerate(recon.Sides[[]recon.Row]{Sender: sent, Receiver: s.Received})
+	j.compareUnversioned(&f, sent, received)
 	if f.Mismatch == nil || f.Mismatch.Kind != recon.Stale {
 		return nil, false
 	}
 	states := sentStates(sent)
-	return states[j.stateIndex(states, recon.LastRow(s.Received))].Row, true
+	return states[j.stateIndex(states, recon.LastRow(received))].Row, true
 }
 
 // Reached reports whether the receiver has the event at the state of that rank, or a later one.
@@ -100,7 +101,8 @@ func (j Classifier) Conflicts(s *EventState, v recon.Version) bool {
 
 // Doubled reports whether the receiver holds more than once what it lacked at the export.
 func (j Classifier) Doubled(s *EventState) bool {
-	fresh := recon.FilterRows(s.Received, func(row *recon.Row) bool {
+	received, _ := j.tolerate(recon.Sides[[]recon.Row]{Sender: s.SentRows(), Receiver: s.Received})
+	fresh := recon.FilterRows(received, func(row *recon.Row) bool {
 		return !s.Stale || j.Rules.Unversioned() || j.Rules.Newer(row.Version, s.Had)
 	})
 	own := 0

@@ -64,7 +64,9 @@ func (x *Index) fit(event []*MatchRow, row *MatchRow) (f fit) {
 	}
 	// Of a key with more rows than were fetched, one that is near may be among the rest.
 	cutShort := len(x.byKey.Receiver[recon.ByContent][row.Keys[recon.ByContent]]) >= RowsPerKey
-	if f == 0 && a.same[recon.ByContent] && !a.different[recon.ByClick] && (near || cutShort) {
+	// With a tolerance, that key leaves the amount out.
+	alike := near && (a.sameMoney || !x.rules.Tolerant())
+	if f == 0 && a.same[recon.ByContent] && !a.different[recon.ByClick] && (alike || cutShort) {
 		f |= fitsContent
 	}
 	if f != 0 && !a.otherMoney {

@@ -45,6 +45,7 @@ func (b *LedgerBuilder) AddRow(hour recon.Hour, l UnmatchedRow) {
 	h.Rows += l.Copies
 	h.Fingerprint += recon.Fingerprint(l.Row.Hash * l.Copies)
 	h.Money.Add(l.Row.Currency, l.Row.AmountOf(l.Copies))
+	h.Custom.AddAll(b.rules.CustomMoneyOf(l.Row, int64(l.Copies)))
 }
 
 // MoveRow puts an unmatched row that has been entered into another class.
@@ -54,6 +55,7 @@ func (b *LedgerBuilder) MoveRow(hour recon.Hour, l UnmatchedRow, to recon.Class)
 	h.Rows -= l.Copies
 	h.Fingerprint -= recon.Fingerprint(l.Row.Hash * l.Copies)
 	h.Money.Add(l.Row.Currency, l.Row.AmountOf(l.Copies).Neg())
+	h.Custom.AddAll(b.rules.CustomMoneyOf(l.Row, -int64(l.Copies)))
 	if h.Rows == 0 {
 		delete(b.entries, from)
 	}
@@ -108,6 +110,9 @@ func (b *LedgerBuilder) Balance(totals recon.Sides[recon.HourlyTotals]) (recon.L
 			ledger.Lines = append(ledger.Lines, recon.LedgerLine{Class: class, Sides: b.sums(*line)})
 		}
 	}
+	if line := lines[recon.ClassTolerated]; line != nil {
+		ledger.Tolerated = difference(b.sums(*line))
+	}
 	var off []recon.Hour
 	for _, hour := range slices.Sorted(maps.Keys(scales)) {
 		if by := b.imbalance(scales[hour].Sender, scales[hour].Receiver); by > 0 {
@@ -134,16 +139,33 @@ func (b *LedgerBuilder) imbalance(x, y recon.RowSum) uint64 {
 	if b.rules.MoneyComparable() && !x.Money.Equal(y.Money) {
 		return 1
 	}
+	if slices.ContainsFunc(b.rules.LedgerMoney(), func(role recon.Role) bool { return !x.Custom[role].Equal(y.Custom[role]) }) {
+		return 1
+	}
 	return 0
 }
 
 func (b *LedgerBuilder) sums(h recon.Sides[recon.RowSum]) recon.Sides[recon.Sum] {
 	sum := func(h recon.RowSum) recon.Sum {
-		s := recon.Sum{Rows: h.Rows, AmountMinor: recon.Money{}}
+		s := recon.Sum{Rows: h.Rows, AmountMinor: recon.Money{}, CustomMinor: h.Custom.Only(b.rules.LedgerMoney())}
 		if b.rules.MoneyComparable() {
 			s.AmountMinor.AddAll(h.Money)
 		}
 		return s
 	}
 	return recon.Sides[recon.Sum]{Sender: sum(h.Sender), Receiver: sum(h.Receiver)}
+}
+
+// difference is the receiver's money minus the sender's, for rows that are on both sides.
+func difference(line recon.Sides[recon.Sum]) *recon.Sum {
+	net := line.Receiver
+	for code, minor := range line.Sender.AmountMinor {
+		net.AmountMinor.Add(code, minor.Neg())
+	}
+	for role, money := range line.Sender.CustomMinor {
+		for code, minor := range money {
+			net.CustomMinor.Add(role, code, minor.Neg())
+		}
+	}
+	return &net
 }

@@ -5,6 +5,7 @@ package classify
 import (
 	"cmp"
 	"hash/maphash"
+	"math"
 	"time"
 
 	"whrecon/internal/recon"
@@ -17,6 +18,8 @@ type MatchRow struct {
 	Keys recon.MatchKeys
 	// Type, Money and Status are hashes.
 	Type, Money, Status uint64
+	// With a tolerance, Money hashes only the currency, and the amount is Minor, give or take Slack.
+	Minor, Slack float64
 	// Letters hashes the payload hash, or else the click ID, with its letter case, which the sender's own retry keeps.
 	Letters uint32
 	// Second and Recorded are occurred_at and recorded_at in seconds since 1970, or 0 for no true time.
@@ -38,7 +41,12 @@ func NewMatchRow(rules *recon.Rules, id string, row *recon.Row, inFilter bool) M
 	}
 	r := MatchRow{ID: id, Keys: row.MatchKeys, Type: hash(recon.EventType, ""), Status: hash(recon.Status, ""), InFilter: inFilter}
 	r.Letters = uint32(maphash.String(seed, cmp.Or(row.PayloadHash, row.ClickID)))
-	if row.Amount.Valid {
+	switch {
+	case !row.Amount.Valid:
+	case rules.Tolerant() && rules.Compared.Has(recon.AmountMinor):
+		r.Money = hash(recon.Currency, " ") | 1
+		r.Minor, r.Slack = row.Amount.Decimal.InexactFloat64(), rules.MinorTolerance(row.Currency).InexactFloat64()
+	default:
 		r.Money = hash(recon.AmountMinor, "") ^ hash(recon.Currency, " ")
 	}
 	if recon.TrueTimes.Contains(row.OccurredAt) {
@@ -57,6 +65,14 @@ func NewMatchRow(rules *recon.Rules, id string, row *recon.Row, inFilter bool) M
 		r.Keys[recon.ByPayload] = 0
 	}
 	return r
+}
+
+// floatError widens the slack, so that a float's last digit never tells two amounts apart.
+const floatError = 1e-14
+
+// hasMoneyOf reports whether the amounts are the same, as far as the tolerance asks.
+func (r *MatchRow) hasMoneyOf(other *MatchRow) bool {
+	return r.Money == other.Money && math.Abs(r.Minor-other.Minor) <= r.Slack+floatError*(math.Abs(r.Minor)+r.Slack)
 }
 
 // Time is occurred_at, to the second.
@@ -97,7 +113,7 @@ func compare(event []*MatchRow, row *MatchRow) agreement {
 			}
 		}
 		a.sameType = a.sameType || sent.Type == row.Type
-		a.sameMoney = a.sameMoney || sent.Money == row.Money
+		a.sameMoney = a.sameMoney || sent.hasMoneyOf(row)
 		a.sameStatus = a.sameStatus || sent.Status == row.Status
 		if sent.Version == row.Version && sent.Status == row.Status {
 			a.sameState, a.otherMoney = true, a.otherMoney || sent.Money != 0 && row.Money != 0

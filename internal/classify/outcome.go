@@ -81,7 +81,7 @@ func (x *Index) hasLaterState(event *MatchEvent, row *MatchRow) bool {
 			return row.Version.Compare(sent.Version) >= 0
 		}
 		samePayload := row.ID != event.ID && row.Keys[recon.ByPayload] != 0 && row.Keys[recon.ByPayload] == sent.Keys[recon.ByPayload]
-		return samePayload || row.Status == sent.Status && row.Money == sent.Money
+		return samePayload || row.Status == sent.Status && sent.hasMoneyOf(row)
 	})
 }
 
@@ -123,7 +123,7 @@ func (x *Index) findRetriesByClick(event *MatchEvent, rows []*MatchRow, twins ma
 		}
 		for _, other := range x.byKey.Sender[recon.ByClick][click] {
 			alike := other.Second == sent.Second && other.Keys[recon.ByPayload] == sent.Keys[recon.ByPayload] &&
-				other.Letters == sent.Letters && other.Type == sent.Type && other.Money == sent.Money && other.Status == sent.Status
+				other.Letters == sent.Letters && other.Type == sent.Type && other.Money == sent.Money && other.Minor == sent.Minor && other.Status == sent.Status
 			if !alike || other.ID == event.ID || other.ID == "" || !other.InFilter {
 				continue
 			}

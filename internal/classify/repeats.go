@@ -39,7 +39,7 @@ func (j Classifier) repeats(side recon.Side, rows, sent []recon.Row) []recon.Rep
 	var repeats []recon.Repeat
 	for _, copies := range groups {
 		if len(copies) > 1 || copies[0].Copies > 1 {
-			repeats = append(repeats, newRepeat(side, copies))
+			repeats = append(repeats, j.newRepeat(side, copies))
 		}
 	}
 	return repeats
@@ -67,7 +67,7 @@ func (j Classifier) slots(side recon.Side, rows, sent []recon.Row) []slot {
 	return slots
 }
 
-func newRepeat(side recon.Side, copies []*recon.Row) recon.Repeat {
+func (j Classifier) newRepeat(side recon.Side, copies []*recon.Row) recon.Repeat {
 	repeat := recon.Repeat{Side: side, Version: copies[0].Version, Surplus: recon.Money{}}
 	contents := map[uint64]bool{}
 	for i, row := range copies {
@@ -79,6 +79,7 @@ func newRepeat(side recon.Side, copies []*recon.Row) recon.Repeat {
 		}
 		if surplus > 0 {
 			repeat.Surplus.Add(row.Currency, row.AmountOf(surplus))
+			repeat.CustomSurplus.AddAll(j.Rules.CustomMoneyOf(row, int64(surplus)))
 		}
 	}
 	repeat.Payloads = uint64(len(contents))

@@ -90,7 +90,7 @@ func (j Classifier) compareHighest(f *recon.Finding, sender, receiver []recon.Ro
 // only where no two copies agree.
 func (j Classifier) compareCopies(f *recon.Finding, sent, received []recon.Row) {
 	sameStatus := !j.Rules.Compared.Has(recon.Status) || shareValue(sent, received, func(r *recon.Row) string { return r.Status })
-	sameFields := sent[0].Hash == received[0].Hash || shareValue(sent, received, j.Rules.FieldsText)
+	sameFields := sent[0].Hash == received[0].Hash || j.shareFields(sent, received)
 	rows := recon.Sides[recon.Row]{Sender: *recon.LastRow(sent), Receiver: *recon.LastRow(received)}
 	if !sameStatus && f.Mismatch == nil {
 		f.Mismatch = &recon.Mismatch{Kind: recon.StatusDiffers, Rows: rows}

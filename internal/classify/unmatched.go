@@ -1,6 +1,8 @@
 package classify
 
 import (
+	"slices"
+
 	"whrecon/internal/recon"
 )
 
@@ -19,17 +21,22 @@ type pairing struct {
 }
 
 // unmatchedRows pairs the counted rows one to one and classes what remains.
-func (j Classifier) unmatchedRows(counted, all, beforeCutoff recon.Sides[[]recon.Row]) []UnmatchedRow {
+func (j Classifier) unmatchedRows(counted, all, beforeCutoff recon.Sides[[]recon.Row], own ownHashes) []UnmatchedRow {
 	var list []UnmatchedRow
+	pairingOf := j.pairings(counted, own)
 	for _, side := range recon.BothSides {
 		rows := *counted.Of(side)
-		unpaired := j.unpaired(rows, *counted.Of(side.Other()))
+		unpaired := unpairedCopies(rows, *counted.Of(side.Other()), pairingOf)
 		classOf := j.classOfRows(side, all, beforeCutoff)
 		// A version's first copy is the one that was paired, if any was.
 		seen := map[slot]bool{}
 		for i := range rows {
-			if unpaired[i] < rows[i].Copies {
+			paired := rows[i].Copies - unpaired[i]
+			if paired > 0 {
 				seen[j.slotOf(side, &rows[i])] = true
+			}
+			if paired > 0 && own.has(rows[i].Hash) {
+				list = append(list, UnmatchedRow{side, recon.ClassTolerated, &rows[i], paired})
 			}
 		}
 		for i, copies := range unpaired {
@@ -51,18 +58,35 @@ func (j Classifier) unmatchedRows(counted, all, beforeCutoff recon.Sides[[]recon
 			}
 		}
 	}
+	own.restore(list)
 	return list
 }
 
-// unpaired returns, for each row, how many of its copies find no partner.
-func (j Classifier) unpaired(rows, others []recon.Row) []uint64 {
+// pairings says which rows can be partners. Tolerated rows are in the ledger on both sides, so theirs can be
+// in any hour, unless the warehouse may have entered some hour already: one in which the sides share a current state.
+func (j Classifier) pairings(counted recon.Sides[[]recon.Row], own ownHashes) func(*recon.Row) pairing {
+	anyHour := len(own) > 0
+	if anyHour && j.Rules.Mode == recon.Current {
+		sent := recon.CopiesByContent(counted.Sender)
+		anyHour = !slices.ContainsFunc(counted.Receiver, func(row recon.Row) bool { return sent[row.Hash] > 0 && !own.has(row.Hash) })
+	}
+	return func(row *recon.Row) pairing {
+		if anyHour && own.has(row.Hash) {
+			return pairing{hash: row.Hash}
+		}
+		return pairing{j.View.Grid.HourOf(row.OccurredAt), row.Hash}
+	}
+}
+
+// unpairedCopies returns, for each row, how many of its copies find no partner.
+func unpairedCopies(rows, others []recon.Row, pairingOf func(*recon.Row) pairing) []uint64 {
 	partners := map[pairing]uint64{}
 	for i := range others {
-		partners[pairing{j.View.Grid.HourOf(others[i].OccurredAt), others[i].Hash}] += others[i].Copies
+		partners[pairingOf(&others[i])] += others[i].Copies
 	}
 	left := make([]uint64, len(rows))
 	for i := range rows {
-		p := pairing{j.View.Grid.HourOf(rows[i].OccurredAt), rows[i].Hash}
+		p := pairingOf(&rows[i])
 		paired := min(rows[i].Copies, partners[p])
 		left[i] = rows[i].Copies - paired
 		if paired > 0 {

@@ -53,8 +53,15 @@ func isRetry(row, next *recon.Row) bool {
 	return row.Hash == next.Hash && row.Version == next.Version && (row.PayloadHash != "" || row.OccurredAt.Equal(next.OccurredAt))
 }
 
-func sameMoney(a, b *recon.Row) bool {
-	return a.Currency == b.Currency && a.Amount.Valid == b.Amount.Valid && a.Amount.Decimal.Equal(b.Amount.Decimal)
+func (j Classifier) sameAmount(a, b *recon.Row) bool {
+	return a.Currency == b.Currency && a.Amount.Valid == b.Amount.Valid &&
+		(a.Amount.Decimal.Equal(b.Amount.Decimal) || j.Rules.Tolerates(recon.AmountMinor, a, b))
+}
+
+func (j Classifier) sameMoney(a, b *recon.Row) bool {
+	return j.sameAmount(a, b) && !slices.ContainsFunc(j.Rules.CustomMoney, func(role recon.Role) bool {
+		return a.Text(role) != b.Text(role) && !j.Rules.Tolerates(role, a, b)
+	})
 }
 
 // timesSent counts the states that have each content.
@@ -103,13 +110,13 @@ func (j Classifier) isEarlierState(row, next *recon.Row) bool {
 	}
 	// A time that is not compared may be the arrival's, which every row has anew.
 	sameEvent := row.OccurredAt.Equal(next.OccurredAt) || !j.Rules.Compared.Has(recon.OccurredAt) && j.Rules.Final.Sender
-	return row.Status != next.Status || sameEvent && !sameMoney(row, next)
+	return row.Status != next.Status || sameEvent && !j.sameMoney(row, next)
 }
 
 // stateIndex returns the index of the state that a receiver's row holds, or −1.
 func (j Classifier) stateIndex(states []state, row *recon.Row) int {
 	sameState := func(sent *recon.Row) bool {
-		return j.Rules.Compared.Has(recon.Status) && sent.Status == row.Status && (!j.Rules.MoneyComparable() || sameMoney(sent, row))
+		return j.Rules.Compared.Has(recon.Status) && sent.Status == row.Status && (!j.Rules.MoneyComparable() || j.sameAmount(sent, row))
 	}
 	// A row that differs in another field is still at its state.
 	for _, holds := range []func(*recon.Row) bool{func(sent *recon.Row) bool { return sent.Hash == row.Hash }, sameState} {

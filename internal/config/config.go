@@ -4,6 +4,8 @@ package config
 import (
 	"time"
 
+	"github.com/shopspring/decimal"
+
 	"whrecon/internal/recon"
 	"whrecon/internal/report"
 )
@@ -45,6 +47,8 @@ type Pair struct {
 	Ignore  recon.Roles // never holds Amount, which is read as AmountMinor
 	// CustomRoles are the pair's own, beyond the default ones.
 	CustomRoles recon.RoleList
+	// Tolerance is the largest difference of one event's money that is no finding, in major units.
+	Tolerance   decimal.Decimal
 	Margin      time.Duration
 	MaxLateness time.Duration
 	Watermark   recon.WatermarkRule

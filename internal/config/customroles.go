@@ -9,12 +9,7 @@ import (
 	"whrecon/internal/recon"
 )
 
-// MaxCustomRoles bounds the width of a row and of rung 4's grouping.
-const MaxCustomRoles = 16
-
 var (
-	// roleName is safe in SQL, JSON, a CSV header and a placeholder.
-	roleName = regexp.MustCompile(`^[a-z][a-z0-9_]{0,31}$`)
 	// derivedName matches the names that whrecon makes from a role's: a part of a key, and a text's exact bytes in an export.
 	derivedName = regexp.MustCompile(`^event_id_\d+$|_hex$`)
 	// ExportColumns stand beside the roles in an export's rows.
@@ -22,7 +17,7 @@ var (
 		"conflict", "arrived_as", "reason", "replay_of", "stored_status",
 		"delivery_class", "attempts", "last_attempted_at", "last_http_status", "last_error",
 	}
-	customKinds = []string{string(recon.DimensionRole), string(recon.TextRole)}
+	customKinds = []string{string(recon.MoneyRole), string(recon.DimensionRole), string(recon.TextRole)}
 )
 
 var customRoleFields = fields[recon.RoleSpec]{
@@ -40,8 +35,8 @@ func readCustomRoles(entries []entry, pair *Pair) error {
 	switch {
 	case !v.isList():
 		return v.errorf("takes a list, as in [{name: revenue, kind: money}]")
-	case len(v.items()) > MaxCustomRoles:
-		return v.errorf("has %d roles, and the limit is %d; join some texts in one, as in concat(sub4, '|', sub5)", len(v.items()), MaxCustomRoles)
+	case len(v.items()) > recon.MaxCustomRoles:
+		return v.errorf("has %d roles, and the limit is %d; join some texts in one, as in concat(sub4, '|', sub5)", len(v.items()), recon.MaxCustomRoles)
 	}
 	for _, item := range v.items() {
 		var spec recon.RoleSpec
@@ -75,7 +70,7 @@ func CheckRoleName(name recon.Role) error {
 	const advice = "choose another name, and map the column to it under columns"
 	builtIn, taken := sameName(name, slices.Concat(recon.DefaultRoles, recon.LogRoles).Names())
 	switch {
-	case !roleName.MatchString(string(name)):
+	case !name.IsWellFormed():
 		return fmt.Errorf("%s cannot name a role, which takes up to 32 of a-z, 0-9 and _, with a letter first; %s", shown(string(name)), advice)
 	case taken:
 		return fmt.Errorf("%s is a built-in role; %s", builtIn, advice)

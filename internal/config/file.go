@@ -46,6 +46,8 @@ type Snapshot struct {
 	Notes, Warnings []string
 	// SQL reads each role from the files' headers as it was read, or is empty.
 	SQL map[recon.Role][]recon.SQL
+	// Headers has all the files' headers, each with the roles that are read from it.
+	Headers map[string]recon.Roles
 }
 
 // DecimalMark is what parts a number's whole from its fraction.

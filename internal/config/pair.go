@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/shopspring/decimal"
+
 	"whrecon/internal/recon"
 	"whrecon/internal/report"
 	"whrecon/internal/suggest"
@@ -55,6 +57,7 @@ var pairFields = fields[Pair]{
 	scalar("timezone", parseZone, func(p *Pair) **time.Location { return &p.Zone }),
 	scalar("compare", parseMode, func(p *Pair) *recon.Mode { return &p.Compare }),
 	{"custom_roles", readLater},
+	scalar("tolerance", parseTolerance, func(p *Pair) *decimal.Decimal { return &p.Tolerance }),
 	{"ignore", func(v value, p *Pair) (err error) { p.Ignore, err = readIgnore(v); return err }},
 	scalar("margin", ParseDuration, func(p *Pair) *time.Duration { return &p.Margin }),
 	scalar("max_lateness", ParseDuration, func(p *Pair) *time.Duration { return &p.MaxLateness }),
@@ -132,6 +135,14 @@ func parseName(text string) (string, error) {
 		return "", fmt.Errorf("%s cannot name a folder and a metric label; use up to 64 of a-z, A-Z, 0-9, _, - and ., with a letter or digit at each end", shown(text))
 	}
 	return text, nil
+}
+
+func parseTolerance(text string) (decimal.Decimal, error) {
+	tolerance, err := ParseMajor(text)
+	if err != nil {
+		err = fmt.Errorf("%s is not an amount in major units; write it like 0.01, with no sign, currency or percent", shown(text))
+	}
+	return tolerance, err
 }
 
 func parseMode(text string) (recon.Mode, error) {

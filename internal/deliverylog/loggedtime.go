@@ -88,7 +88,7 @@ func (r *Reader) countActivity(ctx context.Context, bins recon.Bins) (Coverage, 
 // undelivered lists the sender's rows that a lost or stale event lacks, each at its own time.
 func undelivered(j *classify.Result) (lacking []sentRows) {
 	for _, l := range j.Unmatched {
-		if l.Side == recon.Sender && (len(j.Lost) > 0 || follows(l.Row, &j.Mismatch.Rows.Receiver, j.Counted.Sender)) {
+		if l.Side == recon.Sender && l.Class != recon.ClassTolerated && (len(j.Lost) > 0 || follows(l.Row, &j.Mismatch.Rows.Receiver, j.Counted.Sender)) {
 			lacking = append(lacking, sentRows{NewUndeliveredRow(l.Row, false).Sent, l.Copies})
 		}
 	}

@@ -136,7 +136,7 @@ func (c *Diagnoser) readChanges(k *signature, f *recon.Finding) {
 				values := recon.Sides[string]{Sender: sent.Text(role), Receiver: received.Text(role)}
 				// A payload hash follows from any other difference.
 				follows := role == recon.PayloadHash && (len(change.Fields) > 1 || f.Mismatch != nil)
-				if !c.readSpelling(k, role, values) && !follows {
+				if c.rules.IsMoney(role) || !c.readSpelling(k, role, values) && !follows {
 					k.otherChange = true
 				}
 			}

@@ -70,12 +70,15 @@ func newParty(ctx context.Context, conns exec.Conns, req ExchangeRequest, step r
 	p := &party{Session: ladder.NewSession(conns, plan, req.Request), side: req.Pair.OnlySide(), key: req.Key}
 	p.Report.Digest = &report.DigestBasis{Step: step, Side: p.side, Limits: []string{}}
 	*p.Report.Sources.Of(p.side.Other()) = recon.Source{Engine: "digest", Roles: plan.Rules.Compared}
+	if tolerance := req.Pair.Tolerance; tolerance.IsPositive() {
+		p.Warn("The tolerance of %s does not apply: a digest holds hashes, so any difference in money, however small, counts as one.", tolerance)
+	}
 	if err := p.MeasureWatermark(ctx); err != nil {
 		return nil, err
 	}
 	terms := digestfile.Terms{
 		Window: req.Window, MarginSeconds: int64(req.Pair.Margin / time.Second), MaxLatenessSeconds: int64(req.Pair.MaxLateness / time.Second),
-		Roles: plan.Rules.Compared, Compare: plan.Rules.Mode, FloatDigits: planner.FloatDigits,
+		Roles: plan.Rules.Compared, CustomMoney: plan.Rules.CustomMoney.Sorted(), Compare: plan.Rules.Mode, FloatDigits: planner.FloatDigits,
 	}
 	terms.IDParts, terms.VersionIsTime = plan.IDShape()
 	probe, err := exec.One(ctx, p.Trail, plan.KeyedHashProbe())
@@ -135,6 +138,9 @@ func (p *party) read(ctx context.Context) error {
 	t.Duplicates, t.Conflicts, author.Duplicated, author.Conflicted = repeated.Duplicates, repeated.Conflicts, repeated.Duplicated, repeated.Conflicted
 	t.Delay, t.WithoutOccurredAt = *p.Delays.Of(p.side), nullTimes
 	t.ByEventType, t.AmountMinor = recon.SpelledKeys(t.ByEventType), recon.SpelledKeys(t.AmountMinor)
+	for role, money := range t.CustomMinor {
+		t.CustomMinor[role] = recon.SpelledKeys(money)
+	}
 	p.withhold(t)
 	*p.Report.Totals.Of(p.side) = *t
 	return p.CountUnmapped(ctx)

@@ -171,7 +171,11 @@ func (e *encoder) role(row *recon.Row, role recon.Role) {
 	case recon.AmountMinor:
 		e.amount(name, row.Amount)
 	default:
-		e.text(name, row.Text(role))
+		if e.money.Has(role) {
+			e.amount(name, row.Major(role))
+		} else {
+			e.text(name, row.Text(role))
+		}
 	}
 }
 

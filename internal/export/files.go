@@ -34,6 +34,8 @@ type table struct {
 type fileRoles struct {
 	// inRow are those that a Row holds.
 	inRow, changeable recon.Roles
+	// money lists the custom roles that are numbers.
+	money recon.Roles
 }
 
 var (
@@ -56,7 +58,7 @@ func tables(roles fileRoles) []table {
 // findingFiles lists the finding files of an export of a pair with these roles.
 func findingFiles(list recon.RoleList) []findingFile {
 	inRow := without(list.Names(), recon.EventID, recon.Amount)
-	roles := fileRoles{inRow, without(inRow, recon.StatusVersion, recon.Status, recon.RecordedAt)}
+	roles := fileRoles{inRow, without(inRow, recon.StatusVersion, recon.Status, recon.RecordedAt), list.CustomMoney()}
 	var files []findingFile
 	for _, t := range tables(roles) {
 		files = append(files, findingFile{t, formatJSONLines, roles}, findingFile{t, formatCSV, roles})

@@ -127,6 +127,6 @@ func (j *joiner) candidateAdder(found *joined, current bool) func(planner.Differ
 }
 
 func (j *joiner) enterSuperseded(s planner.Superseded) {
-	money := recon.Money{(*j.currencies.Of(s.Side))[s.CurrencyKey]: s.Amount}
-	j.ledger.AddSum(j.byValue.Of(s.Side).byKey[s.CurrencyKey], s.Hour, s.Side, recon.ClassVersion, recon.RowSum{Rows: s.Rows, Fingerprint: s.Fingerprint, Money: money})
+	rows := s.Amounts.RowSum(s.Rows, s.Fingerprint, (*j.currencies.Of(s.Side))[s.CurrencyKey])
+	j.ledger.AddSum(j.byValue.Of(s.Side).byKey[s.CurrencyKey], s.Hour, s.Side, recon.ClassVersion, rows)
 }

@@ -214,6 +214,7 @@ func newReport(plan *planner.Plan, req Request) *report.Report {
 		Format: report.Format, Pair: req.Pair.Name, Now: req.Now.UTC(), Only: append([]recon.Filter{}, req.Only...),
 		Window:  report.CheckedWindow{Window: req.Window, Timezone: req.Pair.Zone.String()},
 		Compare: plan.Rules.Mode, Compared: plan.Rules.Compared, NotCompared: plan.NotCompared, Exponents: req.Pair.Exponents(),
+		UncomparedColumns: plan.UncomparedColumns(), CustomMoney: plan.Rules.CustomMoney, Tolerance: plan.Rules.Tolerance,
 		Sources: recon.Sides[recon.Source]{Sender: plan.Source(recon.Sender), Receiver: plan.Source(recon.Receiver)},
 		Causes:  []report.Cause{}, StatusTable: []report.StatusCell{}, HeatMap: []report.HeatRow{},
 		Warnings: append([]string{}, plan.Warnings...), Notes: append([]string{}, plan.Notes...),

@@ -143,5 +143,11 @@ func (j *Job) settings() string {
 	for _, own := range p.Values {
 		text = fmt.Append(text, own.Values, own.Alert.MinEvents, own.Alert.MinShare, own.Alert.Ceiling(), own.Alert.Amounts)
 	}
+	if p.Tolerance.IsPositive() {
+		text = fmt.Append(text, " tolerance ", p.Tolerance)
+	}
+	for _, role := range p.CustomRoles {
+		text = fmt.Appendf(text, " %s:%s", role.Name, role.Kind)
+	}
 	return fmt.Sprintf("%08x", crc32.ChecksumIEEE(text))
 }

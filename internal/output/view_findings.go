@@ -94,16 +94,26 @@ func TypeGeo(eventType, geo string) string {
 	return SegmentLabel(values)
 }
 
-// Stake has a kind's money, one currency at a time.
-func (v ReportView) Stake(kind recon.Kind) []string {
-	var amounts []string
-	for _, code := range slices.Sorted(maps.Keys(v.Impact)) {
-		minor := impactOf(v.Impact[code], kind)
-		amount := format.Money(v.Exponents, code, minor)
-		switch {
-		case kind == recon.Changed && minor.IsPositive():
-			amounts = append(amounts, "+"+amount)
-		case !minor.IsZero():
+// Stake has a kind's money of one role, one currency at a time.
+func (v ReportView) Stake(role recon.Role, kind recon.Kind) []string {
+	money := recon.Money{}
+	for code, impact := range v.ImpactOf(role) {
+		money[code] = impactOf(impact, kind)
+	}
+	return v.amounts(role, money, kind == recon.Changed)
+}
+
+// amounts leaves out a currency that has none, and names a custom role. A difference has its sign.
+func (v ReportView) amounts(role recon.Role, money recon.Money, difference bool) (amounts []string) {
+	for _, code := range money.Currencies() {
+		amount := format.Money(v.Exponents, code, money[code])
+		if difference && money[code].IsPositive() {
+			amount = "+" + amount
+		}
+		if role != recon.AmountMinor {
+			amount = string(role) + " " + amount
+		}
+		if !money[code].IsZero() {
 			amounts = append(amounts, amount)
 		}
 	}

@@ -46,11 +46,14 @@ func (v ReportView) Defects() []Total {
 }
 
 // AmountTotals puts the currencies that differ first, so that a cut spares them.
-func (v ReportView) AmountTotals() []Total {
+func (v ReportView) AmountTotals(role recon.Role) []Total {
 	var differing, equal []Total
-	sender, receiver := v.Totals.Sender.AmountMinor, v.Totals.Receiver.AmountMinor
+	of := func(t *recon.Totals) recon.Money {
+		return recon.Sum{AmountMinor: t.AmountMinor, CustomMinor: t.CustomMinor}.Of(role)
+	}
+	sender, receiver := of(&v.Totals.Sender), of(&v.Totals.Receiver)
 	for _, code := range keysOfBoth(sender, receiver) {
-		t := Total{format.CurrencyLabel(code), format.MajorUnits(v.Exponents, code, sender[code]), format.MajorUnits(v.Exponents, code, receiver[code])}
+		t := Total{MoneyUnit{role, code}.Label(), format.MajorUnits(v.Exponents, code, sender[code]), format.MajorUnits(v.Exponents, code, receiver[code])}
 		if t.Differs() {
 			differing = append(differing, t)
 		} else {
@@ -66,12 +69,44 @@ func keysOfBoth[V any](a, b map[string]V) []string {
 	return slices.Compact(keys)
 }
 
-// LedgerCurrencies lists those that have unmatched rows.
-func (v ReportView) LedgerCurrencies() []string {
-	sender, receiver := v.Ledger.Unmatched.Sender.AmountMinor, v.Ledger.Unmatched.Receiver.AmountMinor
-	return slices.DeleteFunc(keysOfBoth(sender, receiver), func(code string) bool {
-		return !v.Ledger.MoneyChecked || sender[code].IsZero() && receiver[code].IsZero()
-	})
+// MoneyUnit is one money role in one currency.
+type MoneyUnit struct {
+	Role     recon.Role
+	Currency string
+}
+
+// Label names the role too, unless it is the amount.
+func (u MoneyUnit) Label() string {
+	switch {
+	case u.Role == recon.AmountMinor:
+		return format.CurrencyLabel(u.Currency)
+	case u.Currency == "":
+		return string(u.Role)
+	default:
+		return string(u.Role) + " " + format.Value(u.Currency)
+	}
+}
+
+// Of picks the unit's minor units.
+func (u MoneyUnit) Of(sum recon.Sum) decimal.Decimal { return sum.Of(u.Role)[u.Currency] }
+
+// LedgerUnits lists, for each role, up to limit currencies that have unmatched rows. It counts the rest.
+func (v ReportView) LedgerUnits(limit int) (units []MoneyUnit, rest uint64) {
+	for _, role := range v.MoneyRoles() {
+		shown, left := format.Cut(v.unmatchedUnits(role), limit)
+		units, rest = append(units, shown...), rest+left
+	}
+	return units, rest
+}
+
+func (v ReportView) unmatchedUnits(role recon.Role) (units []MoneyUnit) {
+	sender, receiver := v.Ledger.Unmatched.Sender.Of(role), v.Ledger.Unmatched.Receiver.Of(role)
+	for _, code := range keysOfBoth(sender, receiver) {
+		if (v.Ledger.MoneyChecked || role != recon.AmountMinor) && (!sender[code].IsZero() || !receiver[code].IsZero()) {
+			units = append(units, MoneyUnit{role, code})
+		}
+	}
+	return units
 }
 
 // LedgerAmount puts a negative amount in brackets, since a sign may come before it.

@@ -21,18 +21,34 @@ const (
 	BadValue = "whrecon: "
 )
 
-// amount returns the side's amount, and whether it is in major units.
-func (s *projection) amount() (v value, major bool) {
-	if s.has(recon.Amount) {
-		return s.value(recon.Amount), true
+// moneyColumns name a money role's value, whether it has one, and the value before any rounding.
+type moneyColumns struct{ amount, priced, unrounded string }
+
+func columnsOf(role recon.Role) moneyColumns {
+	if role == recon.AmountMinor {
+		return moneyColumns{colAmount, colPriced, colUnrounded}
 	}
-	return s.value(recon.AmountMinor), false
+	return moneyColumns{aliasPrefix + "money_of_" + string(role), aliasPrefix + "priced_" + string(role), aliasPrefix + "unrounded_" + string(role)}
 }
 
-// amountDigits returns the digits that the side's minor units may need, before
+// moneyText spells a role's money, or is empty for a row that has none.
+func moneyText(role recon.Role) string {
+	return fmt.Sprintf("if(%s, toString(%s), '')", columnsOf(role).priced, columnsOf(role).amount)
+}
+
+// amount returns a money role's value, and whether it must be turned from major units into minor.
+// Custom money is in major units on both sides, and stays so.
+func (s *projection) amount(role recon.Role) (v value, major bool) {
+	if role == recon.AmountMinor && s.has(recon.Amount) {
+		return s.value(recon.Amount), true
+	}
+	return s.value(role), false
+}
+
+// amountDigits returns the digits that a money role may need, before
 // and after the point.
-func (s *projection) amountDigits() (whole, scale int) {
-	v, major := s.amount()
+func (s *projection) amountDigits(role recon.Role) (whole, scale int) {
+	v, major := s.amount(role)
 	whole, scale = v.digits-v.scale, v.scale
 	if v.family == float || v.family == text {
 		whole, scale = 76-textScale, textScale
@@ -43,48 +59,50 @@ func (s *projection) amountDigits() (whole, scale int) {
 	return whole, scale
 }
 
-// projectAmount defines minor units in one exact type that holds both sides'
+// projectAmount defines a money role in one exact type that holds both sides'
 // values: Int64 where it can, since decimals are slower.
-func (s *projection) projectAmount(other *projection) (hashed string) {
-	v, major := s.amount()
-	o, otherMajor := other.amount()
+func (s *projection) projectAmount(role recon.Role, other *projection) (hashed string) {
+	col := columnsOf(role)
+	v, major := s.amount(role)
+	o, otherMajor := other.amount(role)
 	if v.sql == "" {
-		s.define(colAmount, "toInt64(0)")
-		s.define(colPriced, "0")
-		s.summable = colAmount
+		s.define(col.amount, "toInt64(0)")
+		s.define(col.priced, "0")
+		s.summable[role] = col.amount
 		return ""
 	}
 	mayLack := func(v value) bool { return v.nullable || v.family == text }
 	switch {
 	case v.family == text:
-		s.define(colPriced, call("notEmpty", s.amountText(v)))
+		s.define(col.priced, call("notEmpty", s.amountText(v)))
 	case v.nullable:
-		s.define(colPriced, call("isNotNull", v.sql))
+		s.define(col.priced, call("isNotNull", v.sql))
 	default:
-		s.define(colPriced, "1")
+		s.define(col.priced, "1")
 	}
 
 	if !major && !otherMajor && v.fitsInt64() && (o.sql == "" || o.fitsInt64()) {
-		s.define(colAmount, call("toInt64", orElse(v, v.sql, "0")))
-		s.summable = call("toInt128", colAmount)
+		s.define(col.amount, call("toInt64", orElse(v, v.sql, "0")))
+		s.summable[role] = call("toInt128", col.amount)
 	} else {
-		s.define(colAmount, s.decimalAmount(other))
-		s.summable = colAmount
+		s.define(col.amount, s.decimalAmount(role, other))
+		s.summable[role] = col.amount
 	}
 	if mayLack(v) || mayLack(o) {
-		return colAmount + ", " + call("toUInt8", colPriced)
+		return col.amount + ", " + call("toUInt8", col.priced)
 	}
-	return colAmount
+	return col.amount
 }
 
 func (s *projection) amountText(v value) string {
 	return call("trimBoth", orElse(v, call("toString", v.sql), "''"))
 }
 
-func (s *projection) decimalAmount(other *projection) string {
-	v, major := s.amount()
-	whole, scale := s.amountDigits()
-	otherWhole, otherScale := other.amountDigits()
+func (s *projection) decimalAmount(role recon.Role, other *projection) string {
+	col := columnsOf(role)
+	v, major := s.amount(role)
+	whole, scale := s.amountDigits(role)
+	otherWhole, otherScale := other.amountDigits(role)
 	whole, scale = max(whole, otherWhole), max(scale, otherScale)
 	function := "toDecimal256"
 	if whole+scale+sumDigits <= 38 {
@@ -93,25 +111,25 @@ func (s *projection) decimalAmount(other *projection) string {
 	sql := fmt.Sprintf("%s(%s, %d)", function, orElse(v, v.sql, "0"), scale)
 	if v.family == float || v.family == text {
 		// Through its text: as a number, the float 19.99 would become 19.98.
-		role := recon.AmountMinor
+		key := role
 		if major {
-			role = recon.Amount
+			key = recon.Amount
 		}
 		text := s.amountText(v)
 		if s.rounds(v) {
 			text = orElse(v, call("toString", significant(v.sql)), "''")
 		}
 		parsed := fmt.Sprintf("toDecimal256OrNull(%s, %d)", text, scale)
-		problem := fmt.Sprintf("%s%s.columns.%s: a value is not a plain number such as 1234.56; map an expression that cleans it or gives NULL", BadValue, s.side, role)
+		problem := fmt.Sprintf("%s%s.columns.%s: a value is not a plain number such as 1234.56; map an expression that cleans it or gives NULL", BadValue, s.side, key)
 		sql = fmt.Sprintf("(ifNull(%s, toDecimal256(0, %d)) + throwIf(%s AND (isNull(%s) OR %s IN ('-', '+', '.')), %s))",
-			parsed, scale, colPriced, parsed, text, quoteText(problem))
+			parsed, scale, col.priced, parsed, text, quoteText(problem))
 	}
-	if o, _ := other.amount(); s.rounds(o) && !s.rounds(v) && (v.family == text || v.scale > 0 && v.digits > FloatDigits) {
+	if o, _ := other.amount(role); s.rounds(o) && !s.rounds(v) && (v.family == text || v.scale > 0 && v.digits > FloatDigits) {
 		// It may be a copy of the float, with every digit. Only the JSON parser reads those back exactly.
-		s.define(colUnrounded, sql)
-		rounded := significant(call("JSONExtractFloat", call("toString", colUnrounded)))
+		s.define(col.unrounded, sql)
+		rounded := significant(call("JSONExtractFloat", call("toString", col.unrounded)))
 		sql = fmt.Sprintf("if(length(%[1]s) > %[2]d AND abs(%[3]s) < %[4]d, toDecimal256OrZero(toString(%[5]s), %[6]d), %[3]s)",
-			s.amountText(v), FloatDigits+1, colUnrounded, pow10(FloatDigits), rounded, scale)
+			s.amountText(v), FloatDigits+1, col.unrounded, pow10(FloatDigits), rounded, scale)
 	}
 	if major {
 		sql += " * " + s.minorPerMajor()
@@ -133,9 +151,9 @@ func significant(sql string) string {
 // KeepAllDigits makes the only side spell its floats as a digest does that does not round them.
 func (p *Plan) KeepAllDigits() {
 	s := p.side(p.onlySide)
-	if v, _ := s.amount(); s.rounds(v) {
+	if v, _ := s.amount(recon.AmountMinor); s.rounds(v) {
 		s.allDigits = true
-		s.redefine(colAmount, s.decimalAmount(s))
+		s.redefine(colAmount, s.decimalAmount(recon.AmountMinor, s))
 	}
 }
 

@@ -3,8 +3,6 @@ package planner
 import (
 	"cmp"
 
-	"github.com/shopspring/decimal"
-
 	"whrecon/internal/recon"
 )
 
@@ -28,7 +26,7 @@ type Superseded struct {
 	CurrencyKey uint64
 	Rows        uint64
 	Fingerprint recon.Fingerprint
-	Amount      decimal.Decimal
+	Amounts     Amounts
 }
 
 // supersededColumns is a Superseded as the server sends it.
@@ -38,9 +36,9 @@ type supersededColumns struct {
 	amount                         string
 }
 
-func (c *supersededColumns) decode(side recon.Side) (Superseded, error) {
-	minor, err := parseAmount(c.amount)
-	return Superseded{recon.Hour(c.hour), side, c.currencyKey, c.rows, recon.Fingerprint(c.fingerprint), minor}, err
+func (c *supersededColumns) decode(side recon.Side, money moneySums) (Superseded, error) {
+	amounts, err := money.parse(c.amount)
+	return Superseded{recon.Hour(c.hour), side, c.currencyKey, c.rows, recon.Fingerprint(c.fingerprint), amounts}, err
 }
 
 // sideBits has 1 for the sender and 2 for the receiver.
@@ -65,7 +63,7 @@ func readAntiJoin(s Statement) Query[Difference] {
 }
 
 // readAntiJoinCurrent reads the columns of queries.AntiJoinCurrent.
-func readAntiJoinCurrent(s Statement) Query[Difference] {
+func readAntiJoinCurrent(money moneySums, s Statement) Query[Difference] {
 	var settled uint8
 	var key uint64
 	var sides sideBits
@@ -74,10 +72,11 @@ func readAntiJoinCurrent(s Statement) Query[Difference] {
 		if settled == 0 {
 			return Difference{Key: key, Hour: recon.Hour(c.hour)}, nil
 		}
-		sums, err := c.decode(cmp.Or(sides.side(), recon.Receiver))
+		sums, err := c.decode(cmp.Or(sides.side(), recon.Receiver), money)
 		if sums.Side == recon.Receiver {
 			// The server subtracts the receiver's sums from the sender's.
-			sums.Fingerprint, sums.Amount = -sums.Fingerprint, sums.Amount.Neg()
+			sums.Fingerprint = -sums.Fingerprint
+			sums.Amounts.negate()
 		}
 		return Difference{Hour: sums.Hour, EarlierAt: sums.Side, Superseded: &sums}, err
 	}, &settled, &key, &c.hour, (*uint8)(&sides), &c.currencyKey, &c.rows, &c.fingerprint, &c.amount)

@@ -105,8 +105,8 @@ func (s *projection) fixed(role recon.Role) string {
 		return call("toString", colKey)
 	case role == recon.OccurredAt, role == recon.StatusVersion && v.family == instant:
 		return call("toString", coarsen(ticks(v), v.unit(), time.Second))
-	case role == recon.AmountMinor:
-		return fmt.Sprintf("if(%s, toString(%s), '')", colPriced, colAmount)
+	case role == recon.AmountMinor || s.layout.Money.Has(role):
+		return moneyText(role)
 	default:
 		return fixedText(v, textOf(role))
 	}

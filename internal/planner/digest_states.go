@@ -15,7 +15,7 @@ func (p *Plan) earlierRows(rank string) (columns []string) {
 	const order, occurred, content, status, money, click, hasPayload = 1, 3, 4, 5, 6, 7, 8
 	key := func(role recon.Role) string { return fmt.Sprintf("if(%s, %s, 0)", s.present[role], hashOf(role)) }
 	state := call("tuple", rank, colRecorded, colOccurred, colContent, key(recon.Status),
-		call("cityHash64", s.fixed(recon.AmountMinor), textOf(recon.Currency)), key(recon.ClickID), s.present[recon.PayloadHash])
+		call("cityHash64", append([]string{s.fixed(recon.AmountMinor), textOf(recon.Currency)}, s.spell(p.Rules.CustomMoney...)...)...), key(recon.ClickID), s.present[recon.PayloadHash])
 	same := func(field int) string { return fmt.Sprintf("_wh_a.%[1]d = _wh_b.%[1]d", field) }
 	// pairs applies a function to each state, as _wh_a, with the next, as _wh_b.
 	pairs := func(function, body string) string {

@@ -36,7 +36,7 @@ func (p *Plan) CountEvents(side recon.Side, scope Scope, segments []report.Segme
 	first, last := inOrder(colOccurred, rank), inOrder(rank, written)
 	columns := eventColumns{
 		hour: b.hourOf(call("min", colOccurred), side, scope.View.Grid), events: "toUInt64(1)",
-		currency: call("argMax", textOf(recon.Currency), last), money: call("argMax", s.summable, last),
+		currency: call("argMax", textOf(recon.Currency), last), money: call("argMax", s.summable[recon.AmountMinor], last),
 	}
 	if p.split != "" {
 		columns.value = call("argMin", textOf(p.split), first)
@@ -58,7 +58,7 @@ func (p *Plan) CountRows(side recon.Side, scope Scope, segments []report.Segment
 	wanted := newSegmentList(segments)
 	columns := eventColumns{
 		hour: b.hourOf(call("min", colOccurred), side, scope.View.Grid), events: "count()",
-		currency: call("any", textOf(recon.Currency)), money: call("sum", s.summable),
+		currency: call("any", textOf(recon.Currency)), money: call("sum", s.summable[recon.AmountMinor]),
 	}
 	key := []string{b.wideHour(colOccurred, side, scope.View.Grid), p.withValue(s.currencyKey())}
 	if p.split != "" {

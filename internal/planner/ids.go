@@ -87,21 +87,14 @@ func (b *builder) placed(side recon.Side, grid recon.Grid) string {
 	return call("cityHash64", colHash, b.hour(side, grid))
 }
 
-// money is a row's amount and its currency's key, as far as the ledger covers them. In a split plan the key stands for the value too.
-func (b *builder) money(side recon.Side) (amount, currency string) {
-	if s := b.plan.side(side); b.plan.Rules.MoneyComparable() {
-		return s.summable, b.plan.withValue(s.currencyKey())
-	}
-	return "toInt64(0)", b.plan.withValue("toUInt64(0)")
-}
-
 // AntiJoinCurrent is rung 5 where earlier versions on one side are no
 // difference. It always names the repeated keys.
 func (p *Plan) AntiJoinCurrent(scope Scope, repeated []uint64) Query[Difference] {
 	b := p.begin(recon.TaskAntiJoin, "")
-	return readAntiJoinCurrent(b.bothSides(scope, queries.AntiJoinCurrent, func(side recon.Side) selectSpec {
+	sums, _ := p.ledgerMoney(recon.Sender)
+	return readAntiJoinCurrent(sums, b.bothSides(scope, sums.fit(queries.AntiJoinCurrent), func(side recon.Side) selectSpec {
 		s := p.side(side)
-		amount, currency := b.money(side)
+		money, currency := p.ledgerMoney(side)
 		isRepeated := "toUInt8(0)"
 		if len(repeated) > 0 {
 			// CAST drops a LowCardinality, on which the old analyzer's UNION trips.
@@ -109,7 +102,7 @@ func (p *Plan) AntiJoinCurrent(scope Scope, repeated []uint64) Query[Difference]
 		}
 		return selectSpec{columns: []string{
 			colKey, b.hour(side, scope.View.Grid) + " AS _wh_hour", colHash, s.rank() + " AS _wh_rank",
-			amount + " AS _wh_money", currency + " AS _wh_currency_key", isRepeated + " AS _wh_repeated",
+			money.ofRow() + " AS _wh_money", currency + " AS _wh_currency_key", isRepeated + " AS _wh_repeated",
 		}}
 	}))
 }

@@ -16,6 +16,8 @@ type layout struct {
 	Version            recon.VersionKind
 	// Texts are the roles that a side's rows give as text, in order.
 	Texts recon.Roles
+	// Money lists the custom money roles, which rows give as text too.
+	Money recon.Roles
 	// MapsStatuses adds the stored status to a side's rows.
 	MapsStatuses bool
 }

@@ -2,6 +2,7 @@ package planner
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -23,7 +24,7 @@ const noKey = "toUInt64(0)"
 // projectMatchKeys defines the keys that find an event without its exact ID. A
 // click ID or payload hash serves here even when it is ignored.
 func (s *projection) projectMatchKeys(p *Plan, other *projection, hashed map[recon.Role]string) {
-	hashOfRoles := func(roles recon.Roles) string {
+	hashOfRoles := func(hashed map[recon.Role]string, roles recon.Roles) string {
 		if len(roles) == 0 {
 			return noKey
 		}
@@ -39,14 +40,20 @@ func (s *projection) projectMatchKeys(p *Plan, other *projection, hashed map[rec
 	s.define(colMatch[recon.BySpelling], fmt.Sprintf("if(%s, %s, 0)", colKeyed, s.spellingKey(other)))
 
 	s.define(colLacksID, s.lacksID())
-	content := hashOfRoles(p.Rules.Compared.Among(recon.OccurredAt, recon.AmountMinor, recon.EventType, recon.PayloadHash))
+	contents := hashed
+	if p.Rules.Tolerant() {
+		// No hash is the same for amounts that are only near, so the search compares those itself.
+		contents = maps.Clone(hashed)
+		contents[recon.AmountMinor] = call("toUInt8", colPriced)
+	}
+	content := hashOfRoles(contents, p.Rules.Compared.Among(recon.OccurredAt, recon.AmountMinor, recon.EventType, recon.PayloadHash))
 	if s.side == recon.Receiver {
 		content = fmt.Sprintf("if(%s, %s, 0)", colLacksID, content)
 	}
 	s.define(colMatch[recon.ByContent], content)
 
 	mergeKey, _ := p.MergeKey()
-	s.define(colMatch[recon.ByMergeKey], hashOfRoles(mergeKey))
+	s.define(colMatch[recon.ByMergeKey], hashOfRoles(hashed, mergeKey))
 }
 
 // valueKey hashes a role without its letter case, which for a hash in hex means nothing.

@@ -40,7 +40,7 @@ func New(pair config.Pair, schemas recon.Sides[Schema]) (*Plan, error) {
 	if side := pair.OnlySide(); side != "" {
 		return newOneSided(pair, side, *schemas.Of(side))
 	}
-	p := &Plan{Rules: recon.Rules{Roles: pair.Roles()}, pair: pair}
+	p := &Plan{Rules: recon.Rules{Roles: pair.Roles(), Tolerance: pair.Tolerance, Exponents: pair.Exponents()}, pair: pair}
 	for _, side := range recon.BothSides {
 		s, err := newProjection(side, p.Rules.Roles, *pair.Sides.Of(side), *schemas.Of(side))
 		if err != nil {
@@ -113,7 +113,10 @@ func (p *Plan) chooseRoles() error {
 			p.Notes = append(p.Notes, fmt.Sprintf("%s is not compared: the %s has no column for it.", role, lacking))
 		}
 	}
-	if p.Rules.Compared.Has(recon.AmountMinor) && !p.Rules.MoneyComparable() {
+	if custom := p.Rules.Compared.Among(p.Rules.Roles.CustomMoney()...); len(custom) > 0 {
+		p.Rules.CustomMoney = custom
+	}
+	if p.Rules.Compared.Has(recon.AmountMinor) && !p.Rules.MoneyComparable() || len(p.Rules.LedgerMoney()) < len(p.Rules.CustomMoney) {
 		p.Notes = append(p.Notes, "Currencies are not compared, so the ledger covers rows only.")
 	}
 	return nil

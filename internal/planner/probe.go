@@ -24,7 +24,7 @@ func (p *Plan) HashKinds() []HashKind {
 		kinds = append(kinds, "UUIDs")
 	}
 	sender, receiver := p.sides.Sender.value(recon.StatusVersion), p.sides.Receiver.value(recon.StatusVersion)
-	decimals := p.Rules.Compared.Has(recon.AmountMinor) && p.sides.Sender.summable == colAmount
+	decimals := p.Rules.Compared.Has(recon.AmountMinor) && p.sides.Sender.summable[recon.AmountMinor] == colAmount || len(p.Rules.CustomMoney) > 0
 	if decimals || both(func(v value) bool { return v.bits > 64 }) || p.Rules.Compared.Has(recon.StatusVersion) && widened(sender, receiver) {
 		kinds = append(kinds, "decimals and wide integers")
 	}

@@ -55,8 +55,8 @@ type projection struct {
 	aliases []alias
 	// params are the values that the aliases use.
 	params []Param
-	// summable is colAmount in a type whose sum cannot wrap.
-	summable string
+	// summable has each money role in a type whose sum cannot wrap.
+	summable map[recon.Role]string
 	// present says, for a role, whether a row has a value.
 	present map[recon.Role]string
 }
@@ -85,7 +85,7 @@ func (s *projection) with(body string) string {
 // project defines the canonical columns. What is hashed for a role depends on
 // the other side's type too: equal values must hash alike on both.
 func (s *projection) project(p *Plan, other *projection) {
-	s.present = map[recon.Role]string{}
+	s.present, s.summable = map[recon.Role]string{}, map[recon.Role]string{}
 	hashed := map[recon.Role]string{recon.EventID: colKey}
 	s.projectID(other)
 
@@ -100,7 +100,11 @@ func (s *projection) project(p *Plan, other *projection) {
 	for _, role := range s.layout.Texts {
 		hashed[role] = s.projectText(role, other)
 	}
-	hashed[recon.AmountMinor] = s.projectAmount(other)
+	hashed[recon.AmountMinor] = s.projectAmount(recon.AmountMinor, other)
+	for _, role := range s.layout.Money {
+		hashed[role] = s.projectAmount(role, other)
+		s.define(textOf(role), moneyText(role))
+	}
 
 	args := make([]string, len(p.Rules.Compared))
 	for i, role := range p.Rules.Compared {

@@ -58,7 +58,7 @@ func (b *builder) reduced(side recon.Side, c RemoteJoin) selectSpec {
 		r.columns = []string{colKey, call("sum", b.placed(side, grid)) + " AS _wh_placed"}
 		return r
 	}
-	_, currency := b.money(side)
+	_, currency := b.plan.ledgerMoney(side)
 	plain := fmt.Sprintf("min(%[1]s) = max(%[1]s)", currency)
 	if side != c.From && len(c.Repeated) > 0 {
 		plain += fmt.Sprintf(" AND max(%s) = 0", b.among(c.Repeated))
@@ -149,16 +149,16 @@ type SettledEvents struct {
 func (p *Plan) Superseded(side recon.Side, scope Scope, settled SettledEvents) Query[Superseded] {
 	b := p.begin(recon.TaskSuperseded, side)
 	hour, rank := b.hour(side, scope.View.Grid), p.side(side).rank()
-	amount, currency := b.money(side)
+	money, currency := p.ledgerMoney(side)
 	earlier := func(value string) string { return fmt.Sprintf("sum(%[1]s) - argMax(%[1]s, %[2]s)", value, rank) }
-	s := b.done(over(queries.Superseded, [2]string{"side", b.read(side, selectSpec{
+	s := b.done(over(money.fit(queries.Superseded), [2]string{"side", b.read(side, selectSpec{
 		columns: []string{
 			hour + " AS _wh_hour", call("any", currency) + " AS _wh_currency_key", "count() - 1 AS _wh_rows",
-			earlier(colHash) + " AS _wh_hashes", earlier(amount) + " AS _wh_money",
+			earlier(colHash) + " AS _wh_hashes", money.each(earlier) + " AS _wh_money",
 		},
 		where:   append(b.scope(side, scope), colKeyed, fmt.Sprintf("(%s, %s) IN %s", colKey, hour, b.table(Table{Keys: settled.Keys, Hours: settled.Hours}))),
 		groupBy: []string{colKey, "_wh_hour"},
 	})}))
 	var sums supersededColumns
-	return scanInto(s, func() (Superseded, error) { return sums.decode(side) }, &sums.hour, &sums.currencyKey, &sums.rows, &sums.fingerprint, &sums.amount)
+	return scanInto(s, func() (Superseded, error) { return sums.decode(side, money) }, &sums.hour, &sums.currencyKey, &sums.rows, &sums.fingerprint, &sums.amount)
 }

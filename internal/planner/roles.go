@@ -29,7 +29,7 @@ func newProjection(side recon.Side, roles recon.RoleList, conf config.Side, sche
 			s.values[role] = append(s.values[role], v)
 		}
 	}
-	s.layout.Texts = roles.Texts()
+	s.layout.Texts, s.layout.Money = roles.Texts(), roles.CustomMoney()
 	s.layout.Occurred, s.layout.Recorded = s.value(recon.OccurredAt).unit(), s.value(recon.RecordedAt).unit()
 	s.layout.Version = map[family]recon.VersionKind{
 		signed: recon.SignedVersion, unsigned: recon.UnsignedVersion, instant: recon.TimeVersion,

@@ -2,6 +2,7 @@ package planner
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/shopspring/decimal"
 
@@ -29,10 +30,11 @@ func (b *builder) rows(key, selected string, extra ...string) result[EventRow] {
 
 	fields := []field{
 		{key, &event.Key}, {colID, &event.ID}, {colOccurred, &occurred}, {colRecorded, &recorded}, {colVersion, &row.Version.Bits},
-		{fmt.Sprintf("if(%s, toString(%s), '')", colPriced, colAmount), &amount},
+		{moneyText(recon.AmountMinor), &amount},
 	}
-	texts := make([]string, len(b.layout.Texts))
-	for i, role := range b.layout.Texts {
+	roles := slices.Concat(b.layout.Texts, b.layout.Money)
+	texts := make([]string, len(roles))
+	for i, role := range roles {
 		fields = append(fields, field{textOf(role), &texts[i]})
 	}
 	fields = append(fields, field{colHash, &row.Hash})
@@ -48,7 +50,7 @@ func (b *builder) rows(key, selected string, extra ...string) result[EventRow] {
 	return newResult(append(fields, extraFields...), func() (_ EventRow, err error) {
 		row.OccurredAt, row.RecordedAt = b.layout.occurredAt(occurred), b.layout.recordedAt(recorded)
 		row.Selected = isSelected != 0
-		row.SetTexts(b.layout.Texts, texts)
+		row.SetTexts(roles, texts)
 		row.Amount = decimal.NullDecimal{Valid: amount != ""}
 		if row.Amount.Valid {
 			row.Amount.Decimal, err = parseAmount(amount)

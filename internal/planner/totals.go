@@ -125,10 +125,10 @@ type totalsColumns struct {
 	first, last                                             int64
 }
 
-func (c *totalsColumns) decode(l layout, breakdowns recon.Roles) (*TotalsGroup, error) {
-	minor, err := parseAmount(c.amount)
+func (c *totalsColumns) decode(l layout, money moneySums, breakdowns recon.Roles) (*TotalsGroup, error) {
+	amounts, err := money.parse(c.amount)
 	group := &TotalsGroup{Hour: recon.Hour(c.hour), Currency: c.currency, CurrencyKey: c.currencyKey, Value: c.value, HourTotals: recon.HourTotals{
-		RowSum:  recon.RowSum{Rows: c.rows, Fingerprint: recon.Fingerprint(c.fingerprint), Money: recon.Money{c.currency: minor}},
+		RowSum:  amounts.RowSum(c.rows, recon.Fingerprint(c.fingerprint), c.currency),
 		Unkeyed: c.rows - c.keyed, WithoutClickID: c.rows - c.clicked, Period: new(l.period(c.first, c.last)),
 		RowsByCurrency: map[string]uint64{c.currency: c.rows}, Breakdowns: map[recon.Role]map[string]uint64{},
 	}}
@@ -159,11 +159,11 @@ func (p *Plan) Totals(side recon.Side, scope Scope, breakdowns recon.Roles) Quer
 		version, mixed = call("any", colVersion), append(mixed, colVersion+" * "+goldenRatio)
 	}
 	if p.split != "" {
-		_, key := b.money(side)
+		_, key := p.ledgerMoney(side)
 		currencyKey, mixed = anyInGroup(key), append(mixed, "5 * "+hashOf(p.split))
 	}
 	r := selectSpec{where: b.scope(side, scope), groupBy: []string{strings.Join(mixed, " + ")}, limit: MaxTotalsGroups + 1}
-	first := call("min", colOccurred)
+	first, money := call("min", colOccurred), p.totalMoney(side)
 	var c totalsColumns
 	return newResult(append([]field{
 		{b.hourOf(first, side, scope.View.Grid), &c.hour},
@@ -173,12 +173,12 @@ func (p *Plan) Totals(side recon.Side, scope Scope, breakdowns recon.Roles) Quer
 		{currencyKey, &c.currencyKey},
 		{"count()", &c.rows},
 		{call("sum", colHash), &c.fingerprint},
-		{call("toString", call("sum", s.summable)), &c.amount},
+		{money.sumAsText(), &c.amount},
 		{call("countIf", colKeyed), &c.keyed},
 		{call("countIf", s.present[recon.ClickID]), &c.clicked},
 		{first, &c.first},
 		{call("max", colOccurred), &c.last},
-	}, p.valueFields(anyInGroup, &c.value)...), func() (*TotalsGroup, error) { return c.decode(b.layout, breakdowns) }).from(b, r)
+	}, p.valueFields(anyInGroup, &c.value)...), func() (*TotalsGroup, error) { return c.decode(b.layout, money, breakdowns) }).from(b, r)
 }
 
 // currencyKey stands for the currency where a text for each ID would cost too much.
@@ -191,7 +191,7 @@ func (s *projection) currencyKey() string {
 
 // Unkeyed sums the rows with no event_id, for the ledger and the incident.
 func (p *Plan) Unkeyed(side recon.Side, scope Scope) Query[report.UnkeyedRows] {
-	b := p.begin(recon.TaskUnkeyed, side)
+	b, money := p.begin(recon.TaskUnkeyed, side), p.totalMoney(side)
 	var hour int32
 	var cell report.TypeGeo
 	var currency, amount, value string
@@ -207,12 +207,12 @@ func (p *Plan) Unkeyed(side recon.Side, scope Scope) Query[report.UnkeyedRows] {
 	res := newResult(slices.Concat(keys, []field{
 		{"count()", &rows},
 		{call("sum", colHash), &fingerprint},
-		{call("toString", call("sum", p.side(side).summable)), &amount},
+		{money.sumAsText(), &amount},
 		{call("min", colOccurred), &first},
 		{call("max", colOccurred), &last},
 	}), func() (report.UnkeyedRows, error) {
-		minor, err := parseAmount(amount)
-		holding := recon.RowSum{Rows: rows, Fingerprint: recon.Fingerprint(fingerprint), Money: recon.Money{currency: minor}}
+		amounts, err := money.parse(amount)
+		holding := amounts.RowSum(rows, recon.Fingerprint(fingerprint), currency)
 		return report.UnkeyedRows{Cell: cell.In(recon.Hour(hour)), Period: b.layout.period(first, last), RowSum: holding, Value: recon.SpelledText(value)}, err
 	})
 	return res.from(b, selectSpec{where: append(b.scope(side, scope), "NOT "+colKeyed), groupBy: res.columns()[:len(keys)]})

@@ -69,11 +69,12 @@ type Finding struct {
 
 // Repeat is a version that one side holds more than once.
 type Repeat struct {
-	Side     Side
-	Version  Version
-	Copies   uint64
-	Payloads uint64 // distinct contents
-	Surplus  Money  // the amounts of all copies but the first
+	Side          Side
+	Version       Version
+	Copies        uint64
+	Payloads      uint64 // distinct contents
+	Surplus       Money  // the amounts of all copies but the first
+	CustomSurplus CustomMoney
 }
 
 // Mismatch holds the two rows whose states disagree: each side's current one,

@@ -75,7 +75,7 @@ func (h HourlyTotals) Totals() Totals {
 		return whole.Breakdowns[role]
 	}
 	totals := Totals{
-		Rows: whole.Rows, Fingerprint: whole.Fingerprint, AmountMinor: whole.Money,
+		Rows: whole.Rows, Fingerprint: whole.Fingerprint, AmountMinor: whole.Money, CustomMinor: whole.Custom,
 		WithoutEventID: whole.Unkeyed, WithoutClickID: whole.WithoutClickID,
 		ByEventType: breakdown(EventType), ByStatusVersion: breakdown(StatusVersion),
 	}
@@ -90,6 +90,7 @@ type RowSum struct {
 	Rows        uint64
 	Fingerprint Fingerprint
 	Money       Money
+	Custom      CustomMoney
 }
 
 // Add adds other to the holding.
@@ -100,4 +101,5 @@ func (h *RowSum) Add(other RowSum) {
 		h.Money = Money{}
 	}
 	h.Money.AddAll(other.Money)
+	h.Custom.AddAll(other.Custom)
 }

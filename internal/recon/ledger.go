@@ -5,23 +5,33 @@ type Class string
 
 // The classes; a row takes the first that fits.
 const (
-	ClassUnkeyed  Class = "unkeyed"
-	ClassInFlight Class = "in_flight"
-	ClassMissing  Class = "missing_or_rekeyed"
-	ClassUnproven Class = "unproven"
-	ClassExtra    Class = "extra"
-	ClassRepeated Class = "repeated_copy"
-	ClassVersion  Class = "version_other_side_lacks"
-	ClassChanged  Class = "changed_or_moved"
+	ClassUnkeyed   Class = "unkeyed"
+	ClassInFlight  Class = "in_flight"
+	ClassMissing   Class = "missing_or_rekeyed"
+	ClassUnproven  Class = "unproven"
+	ClassExtra     Class = "extra"
+	ClassTolerated Class = "within_tolerance"
+	ClassRepeated  Class = "repeated_copy"
+	ClassVersion   Class = "version_other_side_lacks"
+	ClassChanged   Class = "changed_or_moved"
 )
 
 // AllClasses lists the classes in order.
-var AllClasses = []Class{ClassUnkeyed, ClassInFlight, ClassMissing, ClassUnproven, ClassExtra, ClassRepeated, ClassVersion, ClassChanged}
+var AllClasses = []Class{ClassUnkeyed, ClassInFlight, ClassMissing, ClassUnproven, ClassExtra, ClassTolerated, ClassRepeated, ClassVersion, ClassChanged}
 
 // Sum is a number of rows and their money.
 type Sum struct {
-	Rows        uint64 `json:"rows"`
-	AmountMinor Money  `json:"amount_minor"`
+	Rows        uint64      `json:"rows"`
+	AmountMinor Money       `json:"amount_minor"`
+	CustomMinor CustomMoney `json:"custom_minor,omitempty"`
+}
+
+// Of returns the amount or a custom money role.
+func (s Sum) Of(role Role) Money {
+	if role == AmountMinor {
+		return s.AmountMinor
+	}
+	return s.CustomMinor[role]
 }
 
 // Ledger shows that the findings account for the totals:
@@ -31,6 +41,8 @@ type Ledger struct {
 	Unmatched Sides[Sum] `json:"leftovers"`
 	// Lines has the classes that hold a row, in order.
 	Lines []LedgerLine `json:"lines"`
+	// Tolerated counts the rows that differ only within the tolerance. Its money is the receiver's minus the sender's.
+	Tolerated *Sum `json:"within_tolerance,omitempty"`
 	// MoneyChecked is false when amounts or currencies are not compared; the
 	// ledger then covers rows only.
 	MoneyChecked bool `json:"money_checked"`

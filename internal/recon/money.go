@@ -75,6 +75,11 @@ func (e Exponents) Major(code string, minor decimal.Decimal) decimal.Decimal {
 	return minor.Shift(-int32(e.Of(code)))
 }
 
+// Minor converts major units to minor units, exactly.
+func (e Exponents) Minor(code string, major decimal.Decimal) decimal.Decimal {
+	return major.Shift(int32(e.Of(code)))
+}
+
 // MajorText gives the currency's usual places, and more for a fraction of a minor unit.
 func (e Exponents) MajorText(code string, minor decimal.Decimal) string {
 	if minor.IsInteger() {

@@ -3,6 +3,7 @@ package recon
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 )
 
@@ -67,6 +68,14 @@ func (r Role) IsCustom() bool {
 	return !slices.ContainsFunc(DefaultRoles, named) && !slices.ContainsFunc(LogRoles, named)
 }
 
+var roleName = regexp.MustCompile(`^[a-z][a-z0-9_]{0,31}$`)
+
+// IsWellFormed reports whether a name is safe in SQL, JSON, a CSV header and a placeholder.
+func (r Role) IsWellFormed() bool { return roleName.MatchString(string(r)) }
+
+// MaxCustomRoles bounds the width of a row and of rung 4's grouping.
+const MaxCustomRoles = 16
+
 // CellDimensions are those of rung 3, by which reports and the stored state place a finding.
 var CellDimensions = DefaultRoles.OnRung(RungCells).Dimensions()
 
@@ -87,6 +96,14 @@ func (l RoleList) Names() Roles {
 func (l RoleList) OfKind(kinds ...RoleKind) Roles {
 	return l.where(func(spec RoleSpec) bool { return slices.Contains(kinds, spec.Kind) }).Names()
 }
+
+// Custom returns the roles that the pair declares.
+func (l RoleList) Custom() RoleList {
+	return l.where(func(spec RoleSpec) bool { return spec.Name.IsCustom() })
+}
+
+// CustomMoney lists those of them that are money.
+func (l RoleList) CustomMoney() Roles { return l.Custom().OfKind(MoneyRole) }
 
 // Texts lists the roles that a Row holds as text.
 func (l RoleList) Texts() Roles { return l.OfKind(StatusRole, DimensionRole, TextRole) }
@@ -111,6 +128,9 @@ func (l RoleList) Droppable() Roles {
 func RolesIn[V any](byRole map[Role]V) Roles {
 	return slices.SortedFunc(maps.Keys(byRole), compareRoles)
 }
+
+// Sorted returns the roles in the order of RolesIn.
+func (r Roles) Sorted() Roles { return slices.SortedFunc(slices.Values(r), compareRoles) }
 
 func compareRoles(a, b Role) int {
 	place := func(role Role) int {

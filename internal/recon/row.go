@@ -19,7 +19,7 @@ type Row struct {
 	Currency    string
 	ClickID     string
 	PayloadHash string
-	// Values holds the dimensions, and any text that the rules have no special use for.
+	// Values holds the dimensions, and any text that the rules have no special use for, and custom money.
 	Values Values
 
 	// StoredStatus is the side's own word, where StatusMapped says that Status is the common one.

@@ -10,6 +10,7 @@ type Totals struct {
 	ByEventType     map[string]uint64 `json:"by_event_type"`
 	ByStatusVersion map[string]uint64 `json:"by_status_version"`
 	AmountMinor     Money             `json:"amount_minor"`
+	CustomMinor     CustomMoney       `json:"custom_minor,omitempty"`
 	MinOccurredAt   *time.Time        `json:"min_occurred_at"`
 	MaxOccurredAt   *time.Time        `json:"max_occurred_at"`
 	WithoutClickID  uint64            `json:"without_click_id"`

@@ -11,8 +11,8 @@ import (
 	"whrecon/internal/report"
 )
 
-// defineMoney defines the amount in both units. Turning one into the other takes the currency's true exponent.
-func (v *placeholderSet) defineMoney(sender senderShape, exponents recon.Exponents) {
+// defineAmount defines the amount in both units. Turning one into the other takes the currency's true exponent.
+func (v *placeholderSet) defineAmount(sender senderShape, exponents recon.Exponents) {
 	for _, unit := range []recon.Role{recon.Amount, recon.AmountMinor} {
 		v.known[string(unit)] = placeholder{name: string(unit), numeric: true, text: func(m message) (string, error) {
 			switch {
@@ -27,11 +27,21 @@ func (v *placeholderSet) defineMoney(sender senderShape, exponents recon.Exponen
 			}
 		}}
 	}
-	if !sender.roles.Has(recon.Currency) {
-		return
-	}
+}
+
+func (v *placeholderSet) defineCustomMoney(role recon.Role, exponents recon.Exponents) {
+	v.known[string(role)] = placeholder{name: string(role), numeric: true, text: func(m message) (string, error) {
+		minor := m.Minor(role, exponents)
+		if !minor.Valid {
+			return "", fmt.Errorf("it has no %s", role)
+		}
+		return exponents.MajorText(m.Currency, minor.Decimal), nil
+	}}
+}
+
+func (v *placeholderSet) defineCurrency() {
 	v.known[string(recon.Currency)] = placeholder{name: string(recon.Currency), text: func(m message) (string, error) {
-		if m.Currency == "" && v.hasAmount() && !m.Amount.Decimal.IsZero() {
+		if m.Currency == "" && v.sendsMoneyOf(&m.Row) {
 			return "", errors.New("it has an amount but no currency")
 		}
 		return m.Currency, nil
@@ -42,15 +52,27 @@ func (v *placeholderSet) hasAmount() bool {
 	return v.uses(string(recon.Amount)) || v.uses(string(recon.AmountMinor))
 }
 
+// customMoney lists the custom money roles that are in use.
+func (v *placeholderSet) customMoney() recon.Roles {
+	return slices.DeleteFunc(v.custom.CustomMoney(), func(role recon.Role) bool { return !v.uses(string(role)) })
+}
+
+// sendsMoneyOf reports whether what is sent for a row has money other than zero.
+func (v *placeholderSet) sendsMoneyOf(row *recon.Row) bool {
+	return v.hasAmount() && !row.Amount.Decimal.IsZero() || row.HasMoney(v.customMoney())
+}
+
 // hasBareAmount reports whether what is sent has an amount but nothing that tells its currency.
 func (v *placeholderSet) hasBareAmount() bool {
-	return v.hasAmount() && !slices.ContainsFunc(v.currencyNames, v.uses)
+	return (v.hasAmount() || len(v.customMoney()) > 0) && !slices.ContainsFunc(v.currencyNames, v.uses)
 }
 
 // noteCurrency counts the currency of an event that is to be sent, or that whrecon has sent.
 // What is left of an export must not go as bare numbers just because the rest has gone.
 func (r *run) noteCurrency(e *reviewedEvent, disposition report.Disposition) {
-	if lost := e.current(); !lost.Amount.Decimal.IsZero() && (disposition == report.DispositionToSend || e.past.Risked() != nil) {
+	lost := e.current()
+	priced := !lost.Amount.Decimal.IsZero() || len(e.Sent) > 0 && e.Sent[len(e.Sent)-1].HasMoney(r.policy.customMoney)
+	if priced && (disposition == report.DispositionToSend || e.past.Risked() != nil) {
 		r.currencies[lost.Currency] = true
 	}
 }

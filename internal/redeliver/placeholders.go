@@ -40,11 +40,15 @@ type placeholderSet struct {
 	used []placeholder
 	// currencyNames are the placeholders that tell the currency: its own, and the fields that are made from it.
 	currencyNames []string
+	// custom has the roles that the pair declares.
+	custom recon.RoleList
 }
 
 // senderShape is what the sender's table has.
 type senderShape struct {
-	roles    recon.Roles
+	roles recon.Roles
+	// custom has the roles that the pair declares, mapped or not.
+	custom   recon.RoleList
 	keyParts int
 	version  recon.VersionKind
 	// amountUnit is the role under which its amount is mapped, and currencySQL what serves as its currency.
@@ -53,7 +57,7 @@ type senderShape struct {
 }
 
 func newPlaceholderSet(conf config.Redeliver, sender senderShape, exponents recon.Exponents) *placeholderSet {
-	v := &placeholderSet{known: map[string]placeholder{}, currencyNames: []string{string(recon.Currency)}}
+	v := &placeholderSet{known: map[string]placeholder{}, currencyNames: []string{string(recon.Currency)}, custom: sender.custom}
 	for _, role := range sender.roles {
 		numeric := role == recon.StatusVersion && sender.version != recon.TimeVersion
 		v.define(string(role), numeric, func(m message) string { return m.Text(role) })
@@ -61,7 +65,13 @@ func newPlaceholderSet(conf config.Redeliver, sender senderShape, exponents reco
 	v.defineID(sender.keyParts)
 	v.defineTimes(sender)
 	if sender.roles.Has(recon.AmountMinor) {
-		v.defineMoney(sender, exponents)
+		v.defineAmount(sender, exponents)
+	}
+	for _, role := range sender.roles.Among(sender.custom.CustomMoney()...) {
+		v.defineCustomMoney(role, exponents)
+	}
+	if sender.roles.Has(recon.Currency) {
+		v.defineCurrency()
 	}
 	if sender.roles.Has(recon.Status) {
 		v.known[string(recon.Status)] = placeholder{name: string(recon.Status), text: func(m message) (string, error) { return statusWord(m, conf.Statuses) }}
@@ -144,7 +154,7 @@ func (v *placeholderSet) use(name string) (placeholder, error) {
 		}
 		return p, nil
 	}
-	if recon.DefaultRoles.Names().Has(recon.Role(name)) {
+	if slices.Concat(recon.DefaultRoles, v.custom).Names().Has(recon.Role(name)) {
 		return p, fmt.Errorf("the sender has no column for {%[1]s}; map sender.columns.%[1]s", name)
 	}
 	names := slices.Sorted(maps.Keys(v.known))

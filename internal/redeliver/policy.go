@@ -41,6 +41,8 @@ type policy struct {
 	released        []report.Disposition
 	// currency, if set, is the only one to send.
 	currency *string
+	// customMoney lists the custom money roles that are sent.
+	customMoney recon.Roles
 	// chosen says that the user gave it, so that it holds for events with no money too.
 	chosen bool
 	// check says why messages do not fit the request or the file.
@@ -58,7 +60,7 @@ func (j *policy) decide(e *reviewedEvent) decision {
 	if final, found := j.final(e, lacking); found {
 		return decision{hold: final}
 	}
-	if j.currency != nil && lacking[len(lacking)-1].Currency != *j.currency && (j.chosen || !lacking[len(lacking)-1].Amount.Decimal.IsZero()) {
+	if top := &lacking[len(lacking)-1]; j.currency != nil && top.Currency != *j.currency && (j.chosen || !top.Amount.Decimal.IsZero() || top.HasMoney(j.customMoney)) {
 		return decision{hold: hold{disposition: report.DispositionOtherCurrency}}
 	}
 	if !j.allVersions {

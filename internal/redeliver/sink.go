@@ -26,6 +26,7 @@ func (noSink) check([]message) []hold { return nil }
 // shapeOf describes the sender, and refuses a block that asks for more than the pair compares.
 func shapeOf(plan *planner.Plan, conf config.Redeliver) (senderShape, error) {
 	sender := senderShape{roles: plan.Rules.Mapped.Sender, keyParts: plan.KeyParts(), version: plan.VersionKind(), amountUnit: recon.AmountMinor}
+	sender.custom = plan.Rules.Roles.Custom()
 	mapped := plan.Schema(recon.Sender).Roles
 	if len(mapped[recon.Amount]) > 0 {
 		sender.amountUnit = recon.Amount

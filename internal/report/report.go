@@ -36,11 +36,17 @@ type Report struct {
 	Watermark      time.Time            `json:"watermark"`
 	WatermarkBasis recon.WatermarkBasis `json:"watermark_basis"`
 
-	Compare     recon.Mode                `json:"compare"`
-	Compared    recon.Roles               `json:"compared"`
-	NotCompared recon.Roles               `json:"not_compared"`
-	Sources     recon.Sides[recon.Source] `json:"sources"`
-	Exponents   recon.Exponents           `json:"exponents"`
+	Compare     recon.Mode  `json:"compare"`
+	Compared    recon.Roles `json:"compared"`
+	NotCompared recon.Roles `json:"not_compared"`
+	// UncomparedColumns are those that both tables have and that no compared role reads.
+	UncomparedColumns []string `json:"uncompared_columns"`
+	// CustomMoney lists the pair's own money roles that are compared.
+	CustomMoney recon.Roles `json:"custom_money,omitempty"`
+	// Tolerance is in major units.
+	Tolerance decimal.Decimal           `json:"tolerance,omitzero"`
+	Sources   recon.Sides[recon.Source] `json:"sources"`
+	Exponents recon.Exponents           `json:"exponents"`
 
 	Totals   recon.Sides[recon.Totals] `json:"totals"`
 	Findings map[recon.Kind]uint64     `json:"findings"`
@@ -61,12 +67,13 @@ type Report struct {
 	// Unseen counts the events in flight of which the receiver has no row yet.
 	Unseen uint64 `json:"in_flight_unseen"`
 
-	Impact       map[string]*Impact      `json:"impact"`
-	Incident     *recon.Period           `json:"incident"`
-	FirstSegment *Cell                   `json:"first_segment"`
-	Hours        []HourSummary           `json:"hours"`
-	Ledger       recon.Ledger            `json:"ledger"`
-	Samples      map[recon.Kind][]Sample `json:"samples"`
+	Impact       map[string]*Impact                `json:"impact"`
+	CustomImpact map[recon.Role]map[string]*Impact `json:"custom_impact,omitempty"`
+	Incident     *recon.Period                     `json:"incident"`
+	FirstSegment *Cell                             `json:"first_segment"`
+	Hours        []HourSummary                     `json:"hours"`
+	Ledger       recon.Ledger                      `json:"ledger"`
+	Samples      map[recon.Kind][]Sample           `json:"samples"`
 
 	// Causes are ordered by their events, with Unexplained last.
 	Causes []Cause `json:"causes"`
@@ -144,6 +151,19 @@ type Sample struct {
 type File struct {
 	Rows   uint64 `json:"rows"`
 	SHA256 string `json:"sha256"`
+}
+
+// MoneyRoles lists the amount and then the custom money.
+func (r *Report) MoneyRoles() recon.Roles {
+	return append(recon.Roles{recon.AmountMinor}, r.CustomMoney...)
+}
+
+// ImpactOf returns one of those roles' impact by currency.
+func (r *Report) ImpactOf(role recon.Role) map[string]*Impact {
+	if role == recon.AmountMinor {
+		return r.Impact
+	}
+	return r.CustomImpact[role]
 }
 
 // Decide returns the verdict that the rest of the report supports.

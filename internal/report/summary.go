@@ -18,6 +18,7 @@ const maxCells = 50_000
 // Summary folds a stream of findings into a report.
 type Summary struct {
 	report *Report
+	money  recon.Roles
 	grid   recon.Grid
 	cells  map[recon.Segment]uint64
 	hours  map[recon.Hour]*CheckedHour
@@ -34,8 +35,9 @@ func NewSummary(report *Report, grid recon.Grid) *Summary {
 	report.UnprovenReasons = map[recon.Reason]uint64{}
 	report.ChangedFields = map[recon.Role]uint64{}
 	report.Impact = map[string]*Impact{}
+	report.CustomImpact = nil
 	report.Samples = map[recon.Kind][]Sample{}
-	return &Summary{report, grid, map[recon.Segment]uint64{}, map[recon.Hour]*CheckedHour{}}
+	return &Summary{report, report.MoneyRoles(), grid, map[recon.Segment]uint64{}, map[recon.Hour]*CheckedHour{}}
 }
 
 // UnkeyedRows is one side's rows with no event_id in one cell and currency.
@@ -68,7 +70,10 @@ func (s *Summary) Add(f *recon.Finding) {
 			affected = true
 			s.report.Findings[kind]++
 			s.hour(hour).Findings[kind]++
-			s.weigh(kind, f)
+			s.count(kind, f)
+			for _, role := range s.money {
+				s.weigh(role, kind, f)
+			}
 			s.sample(kind, f)
 		}
 	}
@@ -96,62 +101,19 @@ func (s *Summary) locate(cell recon.Segment, period recon.Period, n uint64) {
 	}
 }
 
-func (s *Summary) impact(code string) *Impact {
-	if s.report.Impact[code] == nil {
-		s.report.Impact[code] = &Impact{}
-	}
-	return s.report.Impact[code]
-}
-
-func (s *Summary) weigh(kind recon.Kind, f *recon.Finding) {
-	impact, amount := s.impact(f.Current.Currency), f.Current.Amount.Decimal
-	switch kind {
-	case recon.Missing:
-		impact.Missing = impact.Missing.Add(amount)
-	case recon.Rekeyed:
-		impact.Rekeyed = impact.Rekeyed.Add(amount)
-	case recon.Unproven:
-		impact.Unproven = impact.Unproven.Add(amount)
+// count adds an event to the breakdown of its kind.
+func (s *Summary) count(kind recon.Kind, f *recon.Finding) {
+	switch {
+	case kind == recon.Unproven:
 		s.report.UnprovenReasons[f.Unproven]++
-	case recon.Extra:
-		impact.Extra = impact.Extra.Add(amount)
-		if f.ReplayOf != "" {
-			s.report.Replays++
-		}
-	case recon.StatusMismatch:
-		impact.StatusMismatch = impact.StatusMismatch.Add(amount)
+	case kind == recon.Extra && f.ReplayOf != "":
+		s.report.Replays++
+	case kind == recon.StatusMismatch:
 		s.report.Mismatches[f.Mismatch.Kind]++
-	case recon.Duplicate:
-		s.weighSurplus(f.Repeats)
-	case recon.Changed:
-		s.weighChanges(f)
-	default: // a conflict has no one amount
-	}
-}
-
-func (s *Summary) weighSurplus(repeats []recon.Repeat) {
-	for _, repeat := range repeats {
-		if repeat.Side != recon.Receiver {
-			continue
+	case kind == recon.Changed:
+		for _, role := range f.ChangedFields() {
+			s.report.ChangedFields[role]++
 		}
-		for code, minor := range repeat.Surplus {
-			s.impact(code).Duplicate = s.impact(code).Duplicate.Add(minor)
-		}
-	}
-}
-
-func (s *Summary) weighChanges(f *recon.Finding) {
-	for _, role := range f.ChangedFields() {
-		s.report.ChangedFields[role]++
-	}
-	// Money that is not compared differs by design, which is no impact.
-	if change := f.Changes[len(f.Changes)-1]; change.Latest && len(change.Fields.Among(recon.AmountMinor, recon.Currency)) > 0 {
-		sent, received := change.Rows.Sender, change.Rows.Receiver
-		if !s.report.Compared.Has(recon.Currency) {
-			received.Currency = sent.Currency
-		}
-		s.impact(received.Currency).Changed = s.impact(received.Currency).Changed.Add(received.Amount.Decimal)
-		s.impact(sent.Currency).Changed = s.impact(sent.Currency).Changed.Sub(sent.Amount.Decimal)
 	}
 }
 

@@ -29,6 +29,8 @@ type Trace struct {
 	Exponents  recon.Exponents `json:"exponents"`
 	Warnings   []string        `json:"warnings"`
 	Trail      []Step          `json:"trail"`
+	// Custom has the roles that the pair declares.
+	Custom recon.RoleList `json:"-"`
 }
 
 // Search is the part of a table that was read. A zero time is no bound.

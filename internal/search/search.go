@@ -5,6 +5,7 @@ package search
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"time"
 
@@ -77,6 +78,7 @@ func (s *Target) Encode(e spool.Encoder) spool.Encoder {
 	e = e.Text(s.ID).Flag(s.Shown).Flag(s.Stale).Flag(s.Extra).Small(uint64(len(s.Rows)))
 	for _, r := range s.Rows {
 		e = e.MatchKeys(r.Keys).Number(r.Type).Number(r.Money).Number(r.Status).Small(uint64(r.Letters)).Number(uint64(r.Second)).Number(uint64(r.Recorded)).Version(r.Version)
+		e = e.Small(math.Float64bits(r.Minor)).Small(math.Float64bits(r.Slack))
 	}
 	return e
 }
@@ -89,6 +91,7 @@ func decodeTarget(record []byte) *Target {
 		s.Rows[i] = classify.MatchRow{
 			ID: s.ID, Keys: d.MatchKeys(), Type: d.Number(), Money: d.Number(), Status: d.Number(), Letters: uint32(d.Small()),
 			Second: int64(d.Number()), Recorded: int64(d.Number()), Version: d.Version(), InFilter: true,
+			Minor: math.Float64frombits(d.Small()), Slack: math.Float64frombits(d.Small()),
 		}
 	}
 	return s

@@ -34,7 +34,7 @@ func (s *Source) loadFiles(ctx context.Context, limits config.Warehouse) (err er
 		if err != nil {
 			return err
 		}
-		options := sheet.Options{Side: side, Conf: *conf, Zone: s.Pair.FileZone(side), Scratch: s.local.engine.Scratch()}
+		options := sheet.Options{Side: side, Conf: *conf, Custom: s.Pair.CustomRoles, Zone: s.Pair.FileZone(side), Scratch: s.local.engine.Scratch()}
 		if *readers.Of(side), err = sheet.Open(ctx, inputs, options); err != nil {
 			return err
 		}

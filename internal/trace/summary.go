@@ -29,6 +29,8 @@ func (t TimelineBuilder) holding(timeline *report.Timeline, f *recon.Finding, ro
 	case f.Mismatch != nil:
 		how := map[recon.MismatchKind]string{recon.Stale: "is behind", recon.Ahead: "is ahead", recon.StatusDiffers: "has another status"}[timeline.Mismatch]
 		parts = append(parts, fmt.Sprintf("The receiver %s: %s against the sender's %s", how, stateOf(&f.Mismatch.Rows.Receiver), stateOf(&f.Mismatch.Rows.Sender)))
+	case f.Count() == 0 && t.Rules.Tolerant() && recon.LastRow(rows.Receiver).Hash != f.Current.Hash:
+		parts = append(parts, fmt.Sprintf("The receiver has the same as the sender, within the tolerance of %s: %s", t.Rules.Tolerance, stateOf(recon.LastRow(rows.Receiver))))
 	case f.Count() == 0:
 		parts = append(parts, "The receiver has the same as the sender: "+stateOf(recon.LastRow(rows.Receiver)))
 	default:

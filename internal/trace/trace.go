@@ -72,7 +72,7 @@ func Trace(ctx context.Context, conns exec.Conns, req Request) (*report.Trace, e
 	}
 	t := &tracer{Request: req, plan: plan, trail: &trail.Trail{Conns: conns, Progress: req.Progress, Attempt: 1}, result: &report.Trace{
 		Format: report.TraceFormat, Pair: req.Pair.Name, Timezone: req.Pair.Zone.String(), ID: req.ID,
-		Events: []report.Timeline{}, Exponents: req.Pair.Exponents(), Warnings: append([]string{}, plan.Warnings...),
+		Events: []report.Timeline{}, Exponents: req.Pair.Exponents(), Warnings: append([]string{}, plan.Warnings...), Custom: req.Pair.CustomRoles,
 	}}
 	if !req.Window.Empty() {
 		t.span = req.Window.Widen(t.reach(), t.reach())

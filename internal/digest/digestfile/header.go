@@ -3,6 +3,7 @@ package digestfile
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -62,9 +63,11 @@ type Terms struct {
 	MarginSeconds      int64       `json:"margin_seconds"`
 	MaxLatenessSeconds int64       `json:"max_lateness_seconds"`
 	Roles              recon.Roles `json:"roles"`
-	IDParts            int         `json:"id_parts"`
-	VersionIsTime      bool        `json:"version_is_time"`
-	Compare            recon.Mode  `json:"compare"`
+	// CustomMoney lists the custom roles among them that are money.
+	CustomMoney   recon.Roles `json:"custom_money,omitempty"`
+	IDParts       int         `json:"id_parts"`
+	VersionIsTime bool        `json:"version_is_time"`
+	Compare       recon.Mode  `json:"compare"`
 	// FloatDigits is how many significant digits of a Float64 amount count. With 0, all do.
 	FloatDigits int `json:"float_digits,omitempty"`
 	// Probe is the warehouse's hash of a fixed text.
@@ -116,7 +119,7 @@ func (h *Header) validate() error {
 		return errors.New("its window is not in whole seconds")
 	case t.Compare != recon.History && t.Compare != recon.Current:
 		return errors.New("compare is neither history nor current")
-	case !slices.Equal(t.Roles, t.Roles.Among(recon.DefaultRoles.Names()...)):
+	case !t.hasSoundRoles():
 		return errors.New("its roles are unknown, repeated or out of order")
 	case h.Answers == nil:
 		return h.Author.validate()
@@ -125,6 +128,12 @@ func (h *Header) validate() error {
 	default:
 		return errors.Join(h.Author.validate(), h.Answers.validate())
 	}
+}
+
+func (t Terms) hasSoundRoles() bool {
+	custom := lacking(t.Roles, recon.DefaultRoles.Names())
+	return slices.Equal(t.Roles, slices.Compact(t.Roles.Sorted())) && len(custom) <= recon.MaxCustomRoles && len(lacking(t.CustomMoney, custom)) == 0 &&
+		!slices.ContainsFunc(custom, func(role recon.Role) bool { return !role.IsWellFormed() })
 }
 
 func (p *Party) validate() error {
@@ -139,7 +148,14 @@ func (p *Party) validate() error {
 	case len(t.ByEventType) > recon.MaxBreakdown || len(t.ByStatusVersion) > recon.MaxBreakdown:
 		return errors.New("a breakdown has too many values")
 	}
-	for _, amount := range t.AmountMinor {
+	amounts := slices.Collect(maps.Values(t.AmountMinor))
+	for role, money := range t.CustomMinor {
+		if !role.IsWellFormed() {
+			return errors.New("a total is of an unknown role")
+		}
+		amounts = slices.AppendSeq(amounts, maps.Values(money))
+	}
+	for _, amount := range amounts {
 		// A few bytes such as 1e9999 would be spelled out as a page of digits.
 		if amount.Exponent() > maxDigits || amount.Exponent() < -maxDigits || amount.NumDigits() > 2*maxDigits {
 			return errors.New("an amount has too many digits")
@@ -160,7 +176,9 @@ func (t Terms) Agree(own Terms) error {
 			seconds(t.MaxLatenessSeconds), seconds(own.MaxLatenessSeconds))
 	case !slices.Equal(t.Roles, own.Roles):
 		return recon.Usagef("it compares other roles than this pair: only the file has [%s], and only this pair has [%s]; "+
-			"map each of them on both sides, or add it to the ignore list of the party that has it", lacking(t.Roles, own.Roles), lacking(own.Roles, t.Roles))
+			"map each of them on both sides, declaring a custom one under custom_roles, or add it to the ignore list of the party that has it", lacking(t.Roles, own.Roles), lacking(own.Roles, t.Roles))
+	case !slices.Equal(t.CustomMoney, own.CustomMoney):
+		return recon.Usagef("its custom money is [%s], and this pair's is [%s]; both parties must give a custom role the same kind", t.CustomMoney, own.CustomMoney)
 	case t.IDParts != own.IDParts:
 		return recon.Usagef("its event_id has %d parts and this side's has %d; both parties must list the same parts in the same order", t.IDParts, own.IDParts)
 	case t.VersionIsTime != own.VersionIsTime:

@@ -53,6 +53,11 @@ func (v pageBuilder) limits() []string {
 	if v.HasRows() && !v.Compared.Has(recon.AmountMinor) {
 		lines = append(lines, "Amounts were not compared.")
 	}
+	for _, text := range []string{v.Tolerated(), v.Uncompared()} {
+		if text != "" {
+			lines = append(lines, text)
+		}
+	}
 	if v.Digest != nil {
 		lines = append(append(lines, v.DigestScope()), v.Digest.Limits...)
 	}
@@ -87,7 +92,11 @@ var plainMeanings = map[recon.Kind]string{
 func (v pageBuilder) stakes() stakes {
 	s := stakes{SeveralVersions: v.LostSeveralVersions()}
 	for _, kind := range v.KindsFound() {
-		s.Kinds = append(s.Kinds, moneyCard{format.Count(v.Findings[kind]) + " " + format.Words(kind), plainMeanings[kind], v.Stake(kind)})
+		card := moneyCard{Title: format.Count(v.Findings[kind]) + " " + format.Words(kind), Meaning: plainMeanings[kind]}
+		for _, role := range v.MoneyRoles() {
+			card.Amounts = append(card.Amounts, v.Stake(role, kind)...)
+		}
+		s.Kinds = append(s.Kinds, card)
 	}
 	return s
 }

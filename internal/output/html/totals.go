@@ -30,7 +30,9 @@ func (v pageBuilder) totalsGrid() *grid {
 			g.Rows = append(g.Rows, gridRow{Name: format.AndMore(rest), Class: "part"})
 		}
 	}
-	add("", v.AmountTotals()...)
+	for _, role := range v.MoneyRoles() {
+		add("", v.AmountTotals(role)...)
+	}
 	add("", output.Total{Name: "events", Sender: format.Count(sender.UniqueIDs), Receiver: format.Count(receiver.UniqueIDs)}, output.Total{Name: "rows", Sender: format.Count(sender.Rows), Receiver: format.Count(receiver.Rows)})
 	add("part", output.DifferingTypes(sender.ByEventType, receiver.ByEventType)...)
 	add("", v.Defects()...)
@@ -38,14 +40,15 @@ func (v pageBuilder) totalsGrid() *grid {
 }
 
 var ledgerLabels = map[recon.Class]recon.Sides[string]{
-	recon.ClassUnkeyed:  {Sender: "Sent with no ID", Receiver: "Received with no ID"},
-	recon.ClassInFlight: {Sender: "Still on their way", Receiver: "Still on their way"},
-	recon.ClassMissing:  {Sender: "Missing", Receiver: "Missing"},
-	recon.ClassUnproven: {Sender: "Unproven", Receiver: "Unproven"},
-	recon.ClassExtra:    {Sender: "Extra", Receiver: "Extra"},
-	recon.ClassRepeated: {Sender: "Copies at the sender", Receiver: "Copies at the receiver"},
-	recon.ClassVersion:  {Sender: "Updates only at the sender", Receiver: "Updates only at the receiver"},
-	recon.ClassChanged:  {Sender: "Changed, as sent", Receiver: "Changed, as received"},
+	recon.ClassUnkeyed:   {Sender: "Sent with no ID", Receiver: "Received with no ID"},
+	recon.ClassInFlight:  {Sender: "Still on their way", Receiver: "Still on their way"},
+	recon.ClassMissing:   {Sender: "Missing", Receiver: "Missing"},
+	recon.ClassUnproven:  {Sender: "Unproven", Receiver: "Unproven"},
+	recon.ClassExtra:     {Sender: "Extra", Receiver: "Extra"},
+	recon.ClassRepeated:  {Sender: "Copies at the sender", Receiver: "Copies at the receiver"},
+	recon.ClassVersion:   {Sender: "Updates only at the sender", Receiver: "Updates only at the receiver"},
+	recon.ClassTolerated: {Sender: "Within tolerance, as sent", Receiver: "Within tolerance, as received"},
+	recon.ClassChanged:   {Sender: "Changed, as sent", Receiver: "Changed, as received"},
 }
 
 // ledgerGrid leads from the sender's totals to the receiver's, with a column for each currency that has unmatched rows.
@@ -53,15 +56,15 @@ func (v pageBuilder) ledgerGrid() *grid {
 	if len(v.Ledger.Lines) == 0 {
 		return nil
 	}
-	codes, rest := format.Cut(v.LedgerCurrencies(), totalsShown)
+	units, rest := v.LedgerUnits(totalsShown)
 	g := &grid{Head: figures("", "Rows")}
-	for _, code := range codes {
-		g.Head = append(g.Head, gridCell{Text: format.CurrencyLabel(code)})
+	for _, unit := range units {
+		g.Head = append(g.Head, gridCell{Text: unit.Label()})
 	}
 	if rest > 0 {
 		g.Note = capital(format.AndMore(rest)) + " currencies, in report.json."
 	}
-	g.Rows = append(g.Rows, v.ledgerRow("Sender's total", "", v.Ledger.Totals.Sender, codes))
+	g.Rows = append(g.Rows, v.ledgerRow("Sender's total", "", v.Ledger.Totals.Sender, units))
 	signs := recon.Sides[string]{Sender: "− ", Receiver: "+ "}
 	for _, side := range recon.BothSides {
 		for _, line := range v.Ledger.Lines {
@@ -72,23 +75,23 @@ func (v pageBuilder) ledgerGrid() *grid {
 			}
 			sum := *line.Of(side)
 			if sum.Rows > 0 {
-				g.Rows = append(g.Rows, v.ledgerRow(label, *signs.Of(side), sum, codes))
+				g.Rows = append(g.Rows, v.ledgerRow(label, *signs.Of(side), sum, units))
 			}
 		}
 	}
-	g.Rows = append(g.Rows, v.ledgerRow("Receiver's total", "", v.Ledger.Totals.Receiver, codes))
+	g.Rows = append(g.Rows, v.ledgerRow("Receiver's total", "", v.Ledger.Totals.Receiver, units))
 	return g
 }
 
 // ledgerRow is a total when it has no sign.
-func (v pageBuilder) ledgerRow(name, sign string, sum recon.Sum, codes []string) gridRow {
+func (v pageBuilder) ledgerRow(name, sign string, sum recon.Sum, units []output.MoneyUnit) gridRow {
 	row := gridRow{Name: name, Class: "sum", Cells: figures(sign + format.Count(sum.Rows))}
 	if sign != "" {
 		row.Class = "part"
 	}
-	for _, code := range codes {
-		minor := sum.AmountMinor[code]
-		cell := gridCell{Text: sign + v.LedgerAmount(code, minor)}
+	for _, unit := range units {
+		minor := unit.Of(sum)
+		cell := gridCell{Text: sign + v.LedgerAmount(unit.Currency, minor)}
 		if sign != "" && minor.IsZero() {
 			cell = gridCell{"–", "none"}
 		}

@@ -38,8 +38,11 @@ func (t Printer) Report(w io.Writer, report *report.Report) error {
 		s.continued(bold, "Incident", format.Wrap(text))
 	}
 	related(bold, "Ledger", s.ledger())
+	if text := s.Tolerated(); text != "" {
+		s.continued(bold, "Tolerated", format.Wrap(text))
+	}
 
-	if len(s.Warnings)+len(s.Notes)+len(t.Exported)+len(t.Next) > 0 {
+	if len(s.Warnings)+len(s.Notes)+len(s.UncomparedColumns)+len(t.Exported)+len(t.Next) > 0 {
 		s.WriteByte('\n')
 	}
 	for _, warning := range s.Warnings {
@@ -47,6 +50,9 @@ func (t Printer) Report(w io.Writer, report *report.Report) error {
 	}
 	for _, note := range s.Notes {
 		s.continued(faint, "Note", format.Wrap(format.Escape(note)))
+	}
+	if text := s.Uncompared(); text != "" {
+		s.continued(faint, "Columns", format.Wrap(text+" The pair's custom_roles can add them."))
 	}
 	if t.Exported != "" {
 		s.continued(bold, "Exported", []string{format.Escape(t.Exported) + " has report.html to share, report.json and every finding"})

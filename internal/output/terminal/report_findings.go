@@ -66,9 +66,11 @@ func (s *reportPage) atStake() []string {
 		width = max(width, len(kind))
 	}
 	for _, kind := range kinds {
-		amounts := s.Stake(kind)
-		if len(amounts) > 0 {
-			lines = append(lines, format.Listed(format.PadRight(format.Words(kind), width+2), amounts, uint64(len(amounts))))
+		lead := format.Words(kind)
+		for _, role := range s.MoneyRoles() {
+			if amounts := s.Stake(role, kind); len(amounts) > 0 {
+				lines, lead = append(lines, format.Listed(format.PadRight(lead, width+2), amounts, uint64(len(amounts)))), ""
+			}
 		}
 	}
 	if len(lines) > 0 && s.LostSeveralVersions() {

@@ -3,6 +3,7 @@ package terminal
 import (
 	"github.com/shopspring/decimal"
 
+	"whrecon/internal/output"
 	"whrecon/internal/output/format"
 	"whrecon/internal/recon"
 )
@@ -16,20 +17,23 @@ var classNames = map[recon.Class]string{
 	recon.ClassRepeated: "repeated",
 }
 
+// netNames has the classes whose rows are on both sides, so that only the difference explains the totals.
+var netNames = map[recon.Class]string{recon.ClassTolerated: "net within tolerance", recon.ClassChanged: "net from changed rows"}
+
 // ledger has an equation for the rows, and one for each currency with unmatched rows.
 func (s *reportPage) ledger() []string {
 	if len(s.Ledger.Lines) == 0 {
 		return nil
 	}
-	codes, rest := format.Cut(s.LedgerCurrencies(), currenciesShown)
+	units, rest := s.LedgerUnits(currenciesShown)
 	width := len("rows")
-	for _, code := range codes {
-		width = max(width, len(format.CurrencyLabel(code)))
+	for _, unit := range units {
+		width = max(width, len(unit.Label()))
 	}
 
 	lines := s.equation(format.PadRight("rows", width), rowsUnit)
-	for _, code := range codes {
-		lines = append(lines, s.equation(format.PadRight(format.CurrencyLabel(code), width), s.moneyUnit(code))...)
+	for _, unit := range units {
+		lines = append(lines, s.equation(format.PadRight(unit.Label(), width), s.moneyUnit(unit))...)
 	}
 	if rest > 0 {
 		lines = append(lines, format.AndMore(rest)+" currencies")
@@ -48,36 +52,35 @@ var rowsUnit = ledgerUnit{
 	text: func(rows decimal.Decimal) string { return format.GroupDigits(rows.String()) },
 }
 
-func (s *reportPage) moneyUnit(code string) ledgerUnit {
+func (s *reportPage) moneyUnit(unit output.MoneyUnit) ledgerUnit {
 	return ledgerUnit{
-		of:   func(sum recon.Sum) decimal.Decimal { return sum.AmountMinor[code] },
-		text: func(minor decimal.Decimal) string { return s.LedgerAmount(code, minor) },
+		of:   unit.Of,
+		text: func(minor decimal.Decimal) string { return s.LedgerAmount(unit.Currency, minor) },
 	}
 }
 
 func (s *reportPage) equation(name string, unit ledgerUnit) []string {
 	terms := []string{unit.text(unit.of(s.Ledger.Totals.Sender)) + " sent"}
 	signs := recon.Sides[string]{Sender: "− ", Receiver: "+ "}
-	// A changed row is on both sides, so only the difference explains the totals.
-	var changed recon.Sides[decimal.Decimal]
+	nets := map[recon.Class]decimal.Decimal{}
 	for _, side := range recon.BothSides {
 		for _, line := range s.Ledger.Lines {
 			amount := unit.of(*line.Of(side))
 			switch {
-			case line.Class == recon.ClassChanged:
-				*changed.Of(side) = amount
+			case netNames[line.Class] != "":
+				nets[line.Class] = unit.of(line.Receiver).Sub(unit.of(line.Sender))
 			case !amount.IsZero():
 				terms = append(terms, *signs.Of(side)+unit.text(amount)+" "+s.className(line.Class, side))
 			}
 		}
 	}
-	net := changed.Receiver.Sub(changed.Sender)
-	if !net.IsZero() {
-		sign := signs.Receiver
-		if net.IsNegative() {
-			sign = signs.Sender
+	for _, line := range s.Ledger.Lines {
+		switch net := nets[line.Class]; {
+		case net.IsNegative():
+			terms = append(terms, signs.Sender+unit.text(net.Abs())+" "+netNames[line.Class])
+		case net.IsPositive():
+			terms = append(terms, signs.Receiver+unit.text(net)+" "+netNames[line.Class])
 		}
-		terms = append(terms, sign+unit.text(net.Abs())+" net from changed rows")
 	}
 	terms = append(terms, "= "+unit.text(unit.of(s.Ledger.Totals.Receiver))+" received")
 	return format.Flow(name+"  ", terms)

@@ -35,7 +35,9 @@ func (s *reportPage) totals() []string {
 	}
 	add([]output.Total{{Name: "unique IDs", Sender: format.Count(sender.UniqueIDs), Receiver: format.Count(receiver.UniqueIDs)}}, 0)
 	add(s.Defects(), 0)
-	add(format.Cut(s.AmountTotals(), currenciesShown))
+	for _, role := range s.MoneyRoles() {
+		add(format.Cut(s.AmountTotals(role), currenciesShown))
+	}
 	if (sender.Delay != nil || receiver.Delay != nil) && !s.hasManyCauses() {
 		rows = append(rows, []string{"delay p50 / p99", delay(sender.Delay), delay(receiver.Delay)})
 	}

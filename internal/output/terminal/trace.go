@@ -76,7 +76,7 @@ func (s *tracePage) timeline(timeline *report.Timeline) []string {
 // facts names what an event's rows usually have in common.
 func (s *tracePage) facts(row *recon.Row) []string {
 	var pieces []string
-	for _, role := range []recon.Role{recon.OccurredAt, recon.EventType, recon.Geo, recon.SenderID, recon.Campaign, recon.ClickID} {
+	for _, role := range append(recon.Roles{recon.OccurredAt, recon.EventType, recon.Geo, recon.SenderID, recon.Campaign, recon.ClickID}, s.Custom.Texts()...) {
 		if row != nil && row.Text(role) != "" {
 			pieces = append(pieces, s.paint(faint, string(role))+" "+s.field(row, role)+",")
 		}
@@ -94,8 +94,8 @@ func (s *tracePage) field(row *recon.Row, role recon.Role) string {
 		return "none"
 	case role == recon.OccurredAt:
 		return s.moment(row.OccurredAt)
-	case role == recon.AmountMinor:
-		return format.Money(s.Exponents, row.Currency, row.Amount.Decimal)
+	case role == recon.AmountMinor || s.Custom.CustomMoney().Has(role):
+		return format.Money(s.Exponents, row.Currency, row.Minor(role, s.Exponents).Decimal)
 	default:
 		return format.Value(row.Text(role))
 	}
@@ -140,12 +140,17 @@ func (s *tracePage) content(entry report.Entry) string {
 			parts = append(parts, s.field(entry.Row, role))
 		}
 	}
+	for _, role := range s.Custom.CustomMoney() {
+		if entry.Row.Text(role) != "" {
+			parts = append(parts, s.paint(faint, string(role))+" "+s.field(entry.Row, role))
+		}
+	}
 	return strings.Join(parts, "  ")
 }
 
 func (s *tracePage) differences(entry report.Entry) (lines []string) {
 	for _, role := range recon.RolesIn(entry.Differs) {
-		lead := "    " + s.paint(red, "≠ "+strings.TrimSuffix(string(role), "_minor")) + " "
+		lead := "    " + s.paint(red, "≠ "+strings.TrimPrefix(format.RoleName(role), "the ")) + " "
 		lines = append(lines, format.Flow(lead, []string{s.field(entry.Row, role) + ",", "but the sender has " + s.field(entry.Sent, role)})...)
 	}
 	return lines

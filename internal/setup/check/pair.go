@@ -128,6 +128,9 @@ func (c *checker) remarks(pair config.Pair, plan *planner.Plan) {
 	if ignored := plan.NotCompared.Among(pair.Ignore...); len(ignored) > 0 {
 		c.note(pair.Name, "Ignored, and so not compared: %s.", ignored)
 	}
+	if columns := plan.UncomparedColumns(); len(columns) > 0 {
+		c.note(pair.Name, "On both sides, but not compared: %s. The pair's custom_roles can add them.", strings.Join(columns, ", "))
+	}
 	for _, note := range plan.Notes {
 		c.note(pair.Name, "%s", note)
 	}

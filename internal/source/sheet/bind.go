@@ -31,7 +31,7 @@ func (r *Reader) bind() error {
 	}
 	delete(headers, "")
 	r.Roles = map[recon.Role][]Binding{}
-	for _, role := range recon.DefaultRoles.Names() {
+	for _, role := range r.roles() {
 		r.Roles[role] = nil
 		if err := r.bindRole(role, headers); err != nil {
 			return err
@@ -65,7 +65,7 @@ func (r *Reader) entries(role recon.Role, headers map[string]string) []recon.SQL
 
 func (r *Reader) bindRole(role recon.Role, headers map[string]string) error {
 	entries := r.entries(role, headers)
-	if kindOf(role) == instant && len(entries) > 1 {
+	if r.kindOf(role) == instant && len(entries) > 1 {
 		var parts []string
 		for _, entry := range entries {
 			header, ok := headers[foldEntry(entry)]
@@ -74,7 +74,7 @@ func (r *Reader) bindRole(role recon.Role, headers map[string]string) error {
 			}
 			parts = append(parts, header)
 		}
-		c := r.addColumn("_"+string(role), parts[0], instant)
+		c := r.addColumn(columnName(role), parts[0], instant)
 		c.later, r.Roles[role] = parts[1:], []Binding{{Column: c}}
 		return nil
 	}
@@ -88,16 +88,16 @@ func (r *Reader) bindRole(role recon.Role, headers map[string]string) error {
 
 func (r *Reader) bindEntry(role recon.Role, entry recon.SQL, headers map[string]string) error {
 	if header, ok := headers[foldEntry(entry)]; ok {
-		name := "_" + string(role)
+		name := columnName(role)
 		if n := len(r.Roles[role]); n > 0 {
 			name = fmt.Sprintf("%s_%d", name, n+1)
 		}
-		r.Roles[role] = append(r.Roles[role], Binding{Column: r.addColumn(name, header, kindOf(role))})
+		r.Roles[role] = append(r.Roles[role], Binding{Column: r.addColumn(name, header, r.kindOf(role))})
 		return nil
 	}
-	if terms, unknown := splitFormula(entry, headers); kindOf(role) == money && len(terms) > 1 && unknown == "" {
+	if terms, unknown := splitFormula(entry, headers); r.kindOf(role) == money && len(terms) > 1 && unknown == "" {
 		return r.bindFormula(role, entry, terms)
-	} else if kindOf(role) == money && len(terms) > 1 && !sqlShape.MatchString(string(entry)) && strings.ContainsAny(string(entry), "*+") {
+	} else if r.kindOf(role) == money && len(terms) > 1 && !sqlShape.MatchString(string(entry)) && strings.ContainsAny(string(entry), "*+") {
 		return r.noHeader(role, unknown)
 	}
 	if !sqlShape.MatchString(string(entry)) {
@@ -107,7 +107,7 @@ func (r *Reader) bindEntry(role recon.Role, entry recon.SQL, headers map[string]
 		return recon.Usagef("%s.columns.%s is no header of %s, and as SQL: %w", r.Side, role, r.parts[0].name, err)
 	}
 	for _, c := range r.bindNames(entry, headers) {
-		if kindOf(role) == instant && guessingSQL.MatchString(string(entry)) {
+		if r.kindOf(role) == instant && guessingSQL.MatchString(string(entry)) {
 			c.guessedFor = role
 		}
 	}
@@ -150,7 +150,7 @@ func (r *Reader) noHeader(role recon.Role, wanted string) error {
 	if closest, ok := suggest.Closest(wanted, headers); ok && len(fold(closest)) >= len(fold(wanted))-2 {
 		advice = "The nearest is " + quoted(closest) + ". " + advice
 	}
-	if kindOf(role) == instant {
+	if r.kindOf(role) == instant {
 		advice += ". If the date and the time are apart, " + config.ListAdvice(role)
 	}
 	return recon.Usagef("%s has no header %s; its headers are %s. %s", p.name, quoted(wanted), strings.Join(shown, ", "), advice)
@@ -197,4 +197,37 @@ func (r *Reader) position(role recon.Role, positions [][]int) int {
 		return positions[i][0]
 	}
 	return absent
+}
+
+// headerRoles gives each of the files' headers the roles that are read from it.
+func (r *Reader) headerRoles() map[string]recon.Roles {
+	reading := map[string]recon.Roles{}
+	for role, bindings := range r.Roles {
+		for _, binding := range bindings {
+			for _, header := range binding.headers() {
+				reading[fold(header)] = append(reading[fold(header)], role)
+			}
+		}
+	}
+	headers, seen := map[string]recon.Roles{}, map[string]bool{"": true}
+	for _, p := range r.parts {
+		for _, header := range p.header {
+			if folded := fold(header); !seen[folded] {
+				headers[strings.TrimSpace(header)], seen[folded] = reading[folded], true
+			}
+		}
+	}
+	return headers
+}
+
+// headers lists those that a binding reads. For SQL it has other names too.
+func (b Binding) headers() []string {
+	headers := sqllex.Names(string(b.SQL))
+	if b.Column != nil {
+		headers = append(append(headers, b.Column.header), b.Column.later...)
+	}
+	for _, term := range b.Formula {
+		headers = append(headers, term.header)
+	}
+	return headers
 }

@@ -27,7 +27,18 @@ const (
 	version
 )
 
-func kindOf(role recon.Role) kind {
+// columnName is the name in SQL of a role's column. Further ones add a number, which a custom role's name may end in too.
+func columnName(role recon.Role) string {
+	if role.IsCustom() {
+		return "_custom_" + string(role) + "_"
+	}
+	return "_" + string(role)
+}
+
+func (r *Reader) kindOf(role recon.Role) kind {
+	if r.Custom.CustomMoney().Has(role) {
+		return money
+	}
 	switch role {
 	case recon.EventID, recon.ClickID:
 		return identifier

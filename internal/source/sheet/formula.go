@@ -62,7 +62,7 @@ func (r *Reader) bindFormula(role recon.Role, entry recon.SQL, terms []Term) err
 	for i, term := range terms {
 		shape.WriteString(cmp.Or(term.Operator, "n"))
 		if term.header != "" {
-			terms[i].Column = r.addColumn(fmt.Sprintf("_%s_%d", role, i+1), term.header, money)
+			terms[i].Column = r.addColumn(fmt.Sprintf("%s_%d", columnName(role), i+1), term.header, money)
 		}
 	}
 	if !wellFormed.MatchString(shape.String()) || strings.Count(shape.String(), "(") != strings.Count(shape.String(), ")") {

@@ -8,7 +8,6 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"whrecon/internal/config"
 	"whrecon/internal/recon"
 	"whrecon/internal/sqllex"
 )
@@ -41,10 +40,10 @@ var (
 // headerNames holds the folded headers that would mean something to a side. If it is nil, any word does.
 type headerNames map[string]bool
 
-func newHeaderNames(conf config.Side) headerNames {
-	v := headerNames{}
+func newHeaderNames(options Options) headerNames {
+	v, conf := headerNames{}, options.Conf
 	sql := []recon.SQL{conf.Where}
-	for _, role := range recon.DefaultRoles.Names() {
+	for _, role := range options.roles() {
 		v[fold(string(role))] = true
 		for _, entry := range conf.Columns[role] {
 			v[foldEntry(entry)] = true

@@ -45,7 +45,7 @@ func (t occurrences) String() string {
 
 // Snapshot tells what Read did, given when the newest file was last written.
 func (r *Reader) Snapshot(modified time.Time) config.Snapshot {
-	s := config.Snapshot{Taken: modified}
+	s := config.Snapshot{Taken: modified, Headers: r.headerRoles()}
 	note := func(format string, args ...any) { s.Notes = append(s.Notes, fmt.Sprintf(format, args...)) }
 	span := ""
 	for _, c := range r.Columns {

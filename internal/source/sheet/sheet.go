@@ -74,11 +74,15 @@ type Field struct {
 type Options struct {
 	Side recon.Side
 	Conf config.Side
+	// Custom are the roles that the pair declares.
+	Custom recon.RoleList
 	// Zone is that of times with no offset.
 	Zone *time.Location
 	// Scratch is a folder for temporary files.
 	Scratch string
 }
+
+func (o Options) roles() recon.Roles { return append(recon.DefaultRoles.Names(), o.Custom.Names()...) }
 
 // Reader reads one side's files.
 type Reader struct {
@@ -130,7 +134,7 @@ type rows interface {
 
 // Open finds the files' headers, and the columns that the side needs.
 func Open(ctx context.Context, inputs []Input, options Options) (*Reader, error) {
-	r := &Reader{Options: options, file: options.Conf.File, names: newHeaderNames(options.Conf), times: when.NewColumn(options.Zone)}
+	r := &Reader{Options: options, file: options.Conf.File, names: newHeaderNames(options), times: when.NewColumn(options.Zone)}
 	for _, input := range inputs {
 		parts, err := r.partsOf(ctx, input)
 		if err != nil {
