@@ -66,7 +66,7 @@ func Run(ctx context.Context, req Request) (*report.Repair, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.policy.check = way.check
+	r.policy.check, r.policy.customMoney = way.check, words.customMoney()
 	if req.Journal == nil {
 		r.warn("The config has no store, so this plan does not know what has been sent before.")
 	}

@@ -119,6 +119,7 @@ func (p Pair) Samples(samples recon.Sides[Sample]) []report.Hazard {
 		c.versions()
 		c.statuses()
 		c.amounts()
+		c.customMoney()
 		c.texts()
 	}
 	return c.hazards

@@ -64,6 +64,12 @@ func (c *comparison) scales() (byCurrency map[string]scale, off int) {
 	return byCurrency, off
 }
 
+func (c *comparison) customMoney() {
+	for _, role := range c.Plan.Rules.CustomMoney {
+		c.mostDiffer(role, c.values(role))
+	}
+}
+
 func (c *comparison) amounts() {
 	if !c.compares(recon.AmountMinor) {
 		return

@@ -67,6 +67,9 @@ func (c *comparison) values(role recon.Role) []recon.Sides[string] {
 	values := make([]recon.Sides[string], len(c.matches))
 	for i, m := range c.matches {
 		values[i] = recon.Sides[string]{Sender: m.rows.Sender.Text(role), Receiver: m.rows.Receiver.Text(role)}
+		if c.Plan.Rules.Tolerates(role, m.rows.Sender, m.rows.Receiver) {
+			values[i].Receiver = values[i].Sender
+		}
 	}
 	return values
 }
@@ -94,7 +97,7 @@ func (c *comparison) mostDiffer(role recon.Role, values []recon.Sides[string]) {
 		*h.Examples.Of(side) = []string{*differing[0].Of(side)}
 		h.Edits = append(h.Edits, c.column(side, c.mappedAs(side, role)))
 	}
-	if !(recon.Roles{recon.AmountMinor, recon.Currency, recon.Status, recon.ClickID}).Has(role) {
+	if !c.Plan.Rules.IsMoney(role) && !(recon.Roles{recon.Currency, recon.Status, recon.ClickID}).Has(role) {
 		h.Edits = []report.Edit{c.ignore(role)}
 	}
 	if role == recon.StatusVersion && c.Compare == recon.History {

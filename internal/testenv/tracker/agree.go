@@ -37,7 +37,7 @@ func (t tables) showsLastState(e *Event, received []Row) bool {
 			current = next
 		}
 	}
-	return current.Status == e.last().Status && current.Amount == e.last().Amount
+	return current.Status == e.last().Status && t.Shape.near(current.Amount, e.last().Amount) && t.Shape.sameCustom(current.Custom, e.custom(e.last()))
 }
 
 func (t tables) whole(e *Event) bool {

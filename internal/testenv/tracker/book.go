@@ -17,6 +17,7 @@ func (w *World) book(e *Event, arrived []Row) []Row {
 		if e.has(WrongPartner) {
 			r.Partner = wrong
 		}
+		w.bookCustom(r)
 		if e.has(WrongAmount) {
 			r.Amount *= 100
 		}

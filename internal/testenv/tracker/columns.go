@@ -57,6 +57,9 @@ func (s side) columns(shape Shape) []column {
 	if shape.Payloads != NoPayloads {
 		all = append(all, text("payload_hash", func(r Row) string { return r.Payload }))
 	}
+	if shape.Custom {
+		all = append(all, customColumns()...)
+	}
 	if s.Deletes == Marker {
 		all = append(all, flag("is_deleted", "UInt8", 0, 1))
 	}

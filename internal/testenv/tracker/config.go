@@ -30,6 +30,12 @@ func (s Shape) Config() Config {
 	if s.Versions == SharedVersion && (s.Sender.hidesThatItKeepsState() || s.Receiver.hidesThatItKeepsState()) {
 		c.Pair += ", compare: current"
 	}
+	if s.Custom {
+		c.Pair += ", " + customRoles
+	}
+	if s.Tolerance > 0 {
+		c.Pair += fmt.Sprintf(", tolerance: 0.%02d", s.Tolerance)
+	}
 	ours := fmt.Sprintf(`where: "partner = '%s'"`, Ours)
 	if s.Sharing != Unshared {
 		c.Receiver = ours

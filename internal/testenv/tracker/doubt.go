@@ -52,7 +52,7 @@ func (t tables) couldBeWithoutID(e *Event, r Row) bool {
 	lostID := r.Event.has(NoID) || r.Event.has(Placeholder)
 	told := t.Shape.Payloads == RealPayloads || t.Shape.Clicks != NoClicks && e.Click != macroClick && r.Click != macroClick
 	return lostID && !told && r.Event.Type == e.Type && slices.ContainsFunc(rowsOf(e, t.sender.shown), func(s Row) bool {
-		return s.Amount == r.Amount && (t.Shape.Dating != ByEvent || s.At.Equal(r.At))
+		return t.Shape.near(s.Amount, r.Amount) && (t.Shape.Dating != ByEvent || s.At.Equal(r.At))
 	})
 }
 

@@ -53,12 +53,21 @@ const (
 	Deleted      Fault = "deleted"
 )
 
+// These spoil one of the pair's own columns.
+const (
+	ShortRevenue Fault = "revenue 10% short"
+	// RevenueJustOff is the least difference that is past the tolerance.
+	RevenueJustOff Fault = "revenue just off"
+	WrongSub       Fault = "wrong sub1"
+	WrongGoal      Fault = "wrong goal"
+)
+
 // faultGroups lists every fault. An event has at most one of each group.
 var faultGroups = [][]Fault{
 	{Lost, Withdrawn, Retried, DepositsLost, Invented, UpdateLost, FutureUpdateLost, FirstLost, Reordered, Doubled, Replayed},
 	{Respelled, NewID, NoID, Placeholder},
 	{Late, VeryLate, In1970, Undated},
-	{WrongPartner, WrongAmount, Deleted},
+	{WrongPartner, WrongAmount, Deleted, ShortRevenue, RevenueJustOff, WrongSub, WrongGoal},
 }
 
 // combines is false for a fault that decides all that happens to its event.
@@ -70,6 +79,8 @@ func (s Shape) allows(f Fault) bool {
 	switch f {
 	case WrongPartner:
 		return s.Sharing != Unshared
+	case ShortRevenue, RevenueJustOff, WrongSub, WrongGoal:
+		return s.Custom
 	case DepositsLost:
 		return s.Versions == NoVersion && s.Sender.Keeps == History && s.Receiver.Keeps == History
 	default:

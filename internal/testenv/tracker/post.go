@@ -27,7 +27,7 @@ func (w *World) postback(e *Event, state int) Row {
 	s := e.States[state]
 	r := Row{
 		Event: e, State: state, Partner: e.Partner, ID: e.ID, Click: e.Click, Payload: e.payload(s), Geo: e.Geo,
-		At: e.happened(), Recorded: s.Since.Add(time.Second), Updated: s.Since, Status: s.Status, Amount: s.Amount,
+		At: e.happened(), Recorded: s.Since.Add(time.Second), Updated: s.Since, Status: s.Status, Amount: s.Amount, Custom: e.custom(s),
 	}
 	if w.Shape.Redated || e.has(DepositsLost) {
 		r.At = s.Since

@@ -15,6 +15,7 @@ type Row struct {
 	Updated time.Time
 	Status  string
 	Amount  int64
+	Custom
 	// Cancels marks a row that takes back an earlier one.
 	Cancels bool
 }

@@ -36,7 +36,7 @@ func traits(w *World) []string {
 	s := w.Shape
 	all := []string{
 		string(s.Dating), string(s.Versions), string(s.IDs), string(s.Clicks), string(s.Payloads), string(s.Sharing),
-		fmt.Sprint("redated ", s.Redated),
+		fmt.Sprint("redated ", s.Redated), fmt.Sprint("custom roles ", s.Custom, ", tolerance ", s.Tolerance > 0),
 	}
 	for side, t := range map[string]Table{"sender ": s.Sender, "receiver ": s.Receiver} {
 		all = append(all, named(side, string(t.Keeps), string(t.Engine), string(t.Front), string(t.Key), string(t.TTL),

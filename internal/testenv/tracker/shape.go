@@ -11,6 +11,10 @@ type Shape struct {
 	Clicks   Clicks
 	Payloads Payloads
 	Sharing  Sharing
+	// Custom gives the pair a role of each kind.
+	Custom bool
+	// Tolerance is in minor units. The tracker rounds money by up to as much.
+	Tolerance int64
 }
 
 // Dating is what the tracker stores as occurred_at.

@@ -29,6 +29,7 @@ type World struct {
 func New(seed uint64) *World {
 	d := newDice(seed)
 	w := &World{Shape: drawShape(d), dice: d}
+	w.Shape.drawCustom(seed)
 	w.addTraffic()
 	w.plantFaults()
 	w.addPulse()
