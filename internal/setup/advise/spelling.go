@@ -67,7 +67,7 @@ func (c *comparison) values(role recon.Role) []recon.Sides[string] {
 	values := make([]recon.Sides[string], len(c.matches))
 	for i, m := range c.matches {
 		values[i] = recon.Sides[string]{Sender: m.rows.Sender.Text(role), Receiver: m.rows.Receiver.Text(role)}
-		if c.Plan.Rules.Tolerates(role, m.rows.Sender, m.rows.Receiver) {
+		if c.Plan.Rules.Tolerates(role, &m.rows.Sender, &m.rows.Receiver) {
 			values[i].Receiver = values[i].Sender
 		}
 	}
