@@ -79,6 +79,11 @@ pairs:
   - name: tracker
     compare: current
     ignore: [occurred_at]        # roles that are not compared
+    custom_roles:                # your own columns, mapped and compared like the built-in roles
+      - {name: revenue, kind: money}   # major units, in the row's currency
+      - {name: sub1, kind: dimension}
+      - {name: goal, kind: text}
+    tolerance: 0.01              # one event's money may differ by this much, in major units; default 0
     sender:
       table: dwh.postbacks_sent
       where: partner = 'tracker'
@@ -95,6 +100,7 @@ pairs:
         occurred_at: postback_time
         status: state
         amount: payout           # major units (12.50); amount_minor is for minor units (1250)
+        sub1: sub_id_1
         campaign: null           # the table has such a column, but it means something else
       statuses:                  # this side's words, in any letter case, and the sender's
         - {from: [1, confirmed], to: approved}

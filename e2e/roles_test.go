@@ -16,7 +16,7 @@ import (
 	"whrecon/internal/source"
 )
 
-func TestARoleIsOneEntryInThePairsList(t *testing.T) {
+func TestCustomDimensionAndText(t *testing.T) {
 	t.Parallel()
 	w := newWarehouse(t)
 	// The receiver drops one value of sub1, and has another sub1 for one event and another goal for one.

@@ -12,10 +12,11 @@ import (
 var (
 	// derivedName matches the names that whrecon makes from a role's: a part of a key, and a text's exact bytes in an export.
 	derivedName = regexp.MustCompile(`^event_id_\d+$|_hex$`)
-	// ExportColumns stand beside the roles in an export's rows.
-	ExportColumns = []string{
+	// exportColumns are those of an export's files that are no role.
+	exportColumns = []string{
 		"conflict", "arrived_as", "reason", "replay_of", "stored_status",
 		"delivery_class", "attempts", "last_attempted_at", "last_http_status", "last_error",
+		"side", "copies", "payloads", "fields", "kind", "sender_version", "sender_status", "receiver_version", "receiver_status",
 	}
 	customKinds = []string{string(recon.MoneyRole), string(recon.DimensionRole), string(recon.TextRole)}
 )
@@ -74,7 +75,7 @@ func CheckRoleName(name recon.Role) error {
 		return fmt.Errorf("%s cannot name a role, which takes up to 32 of a-z, 0-9 and _, with a letter first; %s", shown(string(name)), advice)
 	case taken:
 		return fmt.Errorf("%s is a built-in role; %s", builtIn, advice)
-	case slices.Contains(ExportColumns, string(name)) || derivedName.MatchString(string(name)):
+	case slices.Contains(exportColumns, string(name)) || derivedName.MatchString(string(name)):
 		return fmt.Errorf("%s is kept for a column of the export; %s", name, advice)
 	default:
 		return nil

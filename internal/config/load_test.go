@@ -88,6 +88,8 @@ func TestExample(t *testing.T) {
 		recon.HTTPStatus: {"response_code"}, recon.ErrorText: {"failure"},
 	}}
 	tracker.Name, tracker.Compare, tracker.Ignore = "tracker", recon.Current, recon.Roles{recon.OccurredAt}
+	tracker.CustomRoles = recon.RoleList{recon.CustomRole("revenue", recon.MoneyRole), recon.CustomRole("sub1", recon.DimensionRole), recon.CustomRole("goal", recon.TextRole)}
+	tracker.Tolerance = decimal.New(1, -2)
 	tracker.Sides.Sender = Side{Table: Table{Database: "dwh", Name: "postbacks_sent"}, Where: "partner = 'tracker'", Columns: map[recon.Role][]recon.SQL{
 		recon.EventID: {"click_id", "txid"}, recon.RecordedAt: {"sent_at"},
 	}}
@@ -101,7 +103,7 @@ func TestExample(t *testing.T) {
 		Columns: map[recon.Role][]recon.SQL{
 			recon.EventID: {"subid", "tid"}, recon.ClickID: {"subid"}, recon.OccurredAt: {"postback_time"},
 			recon.Status: {"state"},
-			recon.Amount: {"payout"}, recon.Campaign: {},
+			recon.Amount: {"payout"}, recon.Campaign: {}, "sub1": {"sub_id_1"},
 		},
 	}
 	acme.Alert.Amounts = recon.Money{"EUR": decimal.NewFromInt(50000)}

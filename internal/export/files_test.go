@@ -13,6 +13,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"whrecon/internal/output/outputtest"
+	"whrecon/internal/config"
 	"whrecon/internal/recon"
 )
 
@@ -159,6 +160,18 @@ func BenchmarkMissingLineInBothFormats(b *testing.B) {
 	for b.Loop() {
 		for _, encode := range encoders {
 			encode(finding)
+		}
+	}
+}
+
+// A role with such a name would repeat a column, or be read back as something else.
+func TestNoCustomRoleCanTakeAColumnsName(t *testing.T) {
+	for _, file := range findingFiles(recon.DefaultRoles) {
+		for _, column := range file.table.columns {
+			ofRole := file.table.name == "changed" && (strings.HasPrefix(column, "sender_") || strings.HasPrefix(column, "receiver_"))
+			if !ofRole && config.CheckRoleName(recon.Role(column)) == nil {
+				t.Errorf("%s has the column %s, which the config allows as a role", file.Name(), column)
+			}
 		}
 	}
 }
