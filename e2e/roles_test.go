@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -69,4 +70,23 @@ func TestCustomDimensionAndText(t *testing.T) {
 			t.Errorf("%s lacks %q:\n%.500s", name, want, text)
 		}
 	}
+}
+
+func TestInitProposesTheSharedColumns(t *testing.T) {
+	t.Parallel()
+	w := newWarehouse(t)
+	const events = `CREATE TABLE %s ENGINE = MergeTree ORDER BY occurred_at AS SELECT toString(number) AS event_id, toDateTime(%d + number, 'UTC') AS occurred_at,
+		1000 AS amount_minor, toDecimal64(%s, 2) AS revenue, 'a' AS sub2, 'x' AS reason, 'y' AS %s, occurred_at AS paid_at FROM numbers(10)`
+	w.execf(events, "sent", day.Unix(), "20", "UserAgent")
+	w.execf(events, "received", day.Unix(), "18", "user_agent")
+	f := newConfigFile(t, w.ReaderDSN, "")
+	mentions(t, f.init().exits(0).output(), "not compared: revenue, UserAgent, reason, sub2")
+	mentions(t, f.text(), "{name: revenue, kind: money}", "{name: sub2, kind: dimension}", "{name: own_reason, kind: text}")
+
+	f.write(regexp.MustCompile(`# (custom_roles:|  - |own_reason:|useragent:)`).ReplaceAllString(f.text(), "$1"))
+	r := start(t, []string{"WHRECON_WAREHOUSE_DSN=" + w.ReaderDSN}, "drill", "--config", f.path, "--day", day.Format(time.DateOnly), "--json").wait()
+	r.finds(findings{Changed: 10})
+	rep := decode[ownReport](t, r.stdout.Bytes())
+	equal(t, "changed fields", rep.ChangedFields, map[string]int{"revenue": 10})
+	equal(t, "uncompared columns", rep.Uncompared, []string{"paid_at"})
 }

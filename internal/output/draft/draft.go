@@ -52,8 +52,10 @@ func (d Config) YAML() []byte {
 	if len(ignored) > 0 {
 		f.line(2, "ignore: "+format.YAMLList(ignored), "take a role out once both sides map it")
 	}
+	f.customRoles(d.Proposals)
 	for _, side := range recon.BothSides {
 		f.side(side, *d.Tables.Of(side), *d.Files.Of(side), *d.Sides.Of(side))
+		f.customColumns(side, d.Proposals)
 	}
 	return []byte(f.String())
 }

@@ -27,6 +27,9 @@ func (t Printer) Draft(w io.Writer, path string, d draft.Config, notes []string)
 	for _, role := range d.AbsentRoles() {
 		p.continued(yellow, "Warning", format.Wrap("Not compared: "+draft.WhyAbsent(role)))
 	}
+	if text := d.Proposed(); text != "" {
+		p.continued(yellow, "Warning", format.Wrap(text))
+	}
 	for _, doubt := range d.Doubts() {
 		p.continued(yellow, "Unsure", format.Wrap(doubt))
 	}

@@ -13,7 +13,9 @@ import (
 
 // Mapping is what a pair's config should say of its columns.
 type Mapping struct {
-	Sides recon.Sides[Side]
+	// Proposals are the further columns that could be compared.
+	Proposals []Proposal
+	Sides     recon.Sides[Side]
 	// Ignored are the roles that cannot be compared.
 	Ignored []Ignored
 	// Matches counts the events that were seen on both sides.
@@ -127,6 +129,7 @@ func Roles(inputs recon.Sides[Input], zone *time.Location) Mapping {
 	for _, role := range recon.DefaultRoles.Texts() {
 		g.plain(role)
 	}
+	g.propose()
 	for _, side := range recon.BothSides {
 		g.finish(side)
 	}
