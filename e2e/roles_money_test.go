@@ -41,7 +41,7 @@ func revenueTables(sender, receiver *warehouse) {
 	sender.execf(`CREATE TABLE sent ENGINE = MergeTree ORDER BY occurred_at AS SELECT * EXCEPT whole FROM (SELECT `+common+`,
 		arrayJoin([1, 2]) AS status_version, 1000 AS amount_minor, toDecimal64(whole, 2) AS revenue, 'a' AS key FROM numbers(100))`, day.Unix())
 	receiver.execf(`CREATE TABLE received ENGINE = MergeTree ORDER BY occurred_at AS SELECT * EXCEPT whole FROM (SELECT `+common+`,
-		2 AS status_version, if(number = 2, 999, 1000) AS amount_minor, if(number = 5, 'b', 'a') AS key,
+		toInt32(2) AS status_version, if(number = 2, 999, 1000) AS amount_minor, if(number = 5, 'b', 'a') AS key,
 		transform(number, [1, 2, 4, 5, 90], [18, 20.01, 20.011, 19.99, 450], toFloat64(whole)) AS income
 		FROM (SELECT arrayJoin(arrayConcat(range(1, 100), [3])) AS number))`, day.Unix())
 }

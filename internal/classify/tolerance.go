@@ -22,12 +22,10 @@ func (j Classifier) tolerate(rows recon.Sides[[]recon.Row]) ([]recon.Row, ownHas
 	if !j.Rules.Tolerant() || len(rows.Sender) == 0 || len(rows.Receiver) == 0 {
 		return rows.Receiver, nil
 	}
-	type state struct {
-		version        recon.Version
-		status, fields string
-	}
+	// The version is a text, since one side's may be signed and the other's not.
+	type state struct{ version, status, fields string }
 	stateOf := func(row *recon.Row) state {
-		s := state{version: j.Rules.SharedVersion(row), fields: j.Rules.FieldsText(row)}
+		s := state{version: j.Rules.SharedVersion(row).String(), fields: j.Rules.FieldsText(row)}
 		if j.Rules.Compared.Has(recon.Status) {
 			s.status = row.Status
 		}
