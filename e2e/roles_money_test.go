@@ -155,3 +155,12 @@ func TestCustomRolesInFiles(t *testing.T) {
 	equal(t, "the receiver's revenue", rep.Totals.Receiver.CustomMinor["revenue"], map[string]string{"EUR": "119150"})
 	mentions(t, string(r.file("changed.csv")), ",-10,-9,,,g,h\n")
 }
+
+func TestCustomMoneyWithTheOldAnalyzerOverHTTP(t *testing.T) {
+	t.Parallel()
+	w := newWarehouseWith(t, profile{"readonly": "1", "enable_analyzer": "0"})
+	revenueTables(w, w)
+	d := revenueDrill
+	d.dsn = w.ReaderHTTPDSN
+	checkRevenue(w.drill(d))
+}
