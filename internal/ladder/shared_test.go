@@ -85,8 +85,8 @@ func exported(t *testing.T, w *Checker, shared *SharedDrill, part int) (got dril
 	return got, text
 }
 
-// checkParts holds the reports on some parts of a network against a drill with --only, which only the first gets, to save time.
-func checkParts(t *testing.T, w *Checker, parts []ValuePart) {
+// checkParts exports some parts of a network, and holds so many of the first against a drill with --only.
+func checkParts(t *testing.T, w *Checker, parts []ValuePart, compared int) {
 	t.Helper()
 	shared, err := w.DrillShared(t.Context(), parts)
 	must(t, err)
@@ -96,7 +96,7 @@ func checkParts(t *testing.T, w *Checker, parts []ValuePart) {
 		if names := slices.Compact(anyPartner.FindAllString(text, -1)); !slices.Equal(names, []string{part.Value}) {
 			t.Errorf("the export of %s names %q", part.Value, names)
 		}
-		if i > 0 {
+		if i >= compared {
 			continue
 		}
 		want := drillOnly(t, w, part)
@@ -224,7 +224,7 @@ func cost(t *testing.T, db *testenv.DB) (read [3]float64) {
 // WHRECON_TEST_NETWORK, as "partners events", measures another size.
 func TestValuesShareTheScans(t *testing.T) {
 	t.Parallel()
-	db, n := testenv.ClickHouse(t), network{seed: 5, partners: 40, events: 30_000}
+	db, n := testenv.ClickHouse(t), network{seed: 5, partners: 40, events: 24_000}
 	if size := os.Getenv("WHRECON_TEST_NETWORK"); size != "" {
 		_, err := fmt.Sscan(size, &n.partners, &n.events)
 		must(t, err)

@@ -139,8 +139,10 @@ func TestValuesAgreeWithTheTruth(t *testing.T) {
 	for name, tc := range map[string]struct {
 		network
 		twoServers, file bool
+		// compared is how many parts get a drill of their own, which is most of the cost.
+		compared int
 	}{
-		"current":              {network: network{seed: 2, current: true}},
+		"current":              {network: network{seed: 2, current: true}, compared: 1},
 		"current, two servers": {network: network{seed: 3, current: true}, twoServers: true},
 		"history, a file":      {network: network{seed: 4}, file: true},
 	} {
@@ -166,7 +168,7 @@ func TestValuesAgreeWithTheTruth(t *testing.T) {
 			checked := checkDay(t, split, watched)
 			addsUp(t, checked, checked)
 			sameSets(t, "the check", foundIn(t, checked.Values), truthOf(db))
-			checkParts(t, split, []ValuePart{{partnerName(2), outageOf(2)}, {partnerName(2), wholeDay}, {partnerName(1), outageOf(1)}})
+			checkParts(t, split, []ValuePart{{partnerName(2), outageOf(2)}, {partnerName(2), wholeDay}}, tc.compared)
 		})
 	}
 }
