@@ -224,7 +224,7 @@ func cost(t *testing.T, db *testenv.DB) (read [3]float64) {
 // WHRECON_TEST_NETWORK, as "partners events", measures another size.
 func TestValuesShareTheScans(t *testing.T) {
 	t.Parallel()
-	db, n := testenv.ClickHouse(t), network{seed: 5, partners: 40, events: 24_000}
+	db, n := testenv.ClickHouse(t), network{seed: 5, partners: 40, events: 24_000, current: true}
 	if size := os.Getenv("WHRECON_TEST_NETWORK"); size != "" {
 		_, err := fmt.Sscan(size, &n.partners, &n.events)
 		must(t, err)
@@ -235,11 +235,11 @@ func TestValuesShareTheScans(t *testing.T) {
 		parts = append(parts, ValuePart{partnerName(p), outageOf(p)})
 	}
 	split, unsplit := openChecker(t, db.ReaderDSN, n.pair("")+byPartner, day.Add(2*oneDay)), openChecker(t, db.ReaderDSN, n.pair(""), day.Add(2*oneDay))
-	measure := func(name string, w *Checker, work func(*Checker) error) (read [3]float64) {
+	measure := func(name string, w *Checker, work func(*Checker)) (read [3]float64) {
 		_, err := w.Watermark(t.Context())
 		must(t, err)
 		before, began := cost(t, db), time.Now()
-		must(t, work(w))
+		work(w)
 		took := time.Since(began)
 		for i, after := range cost(t, db) {
 			read[i] = after - before[i]
@@ -248,15 +248,13 @@ func TestValuesShareTheScans(t *testing.T) {
 		return read
 	}
 	outages, checks := 0, map[*Checker]Checked{}
-	for name, work := range map[string]func(*Checker) error{
-		"check": func(w *Checker) error {
-			checks[w] = checkDay(t, w, nil)
-			return nil
-		},
-		"drill": func(w *Checker) error {
+	for name, work := range map[string]func(*Checker){
+		"check": func(w *Checker) { checks[w] = checkDay(t, w, watchGermany(n.partners)) },
+		"drill": func(w *Checker) {
 			if w == unsplit {
 				_, err := w.Drill(t.Context(), outageOf(0).Union(outageOf(19)), nil)
-				return err
+				must(t, err)
+				return
 			}
 			shared, err := w.DrillShared(t.Context(), parts)
 			must(t, err)
@@ -268,7 +266,6 @@ func TestValuesShareTheScans(t *testing.T) {
 					outages++
 				}
 			}
-			return nil
 		},
 	} {
 		got, base := measure(name, split, work), measure(name, unsplit, work)
@@ -279,6 +276,7 @@ func TestValuesShareTheScans(t *testing.T) {
 		}
 	}
 	addsUp(t, checks[split], checks[unsplit])
+	sameSets(t, "the check", foundIn(t, checks[split].Values), truthOf(db))
 	if outages != n.partners {
 		t.Errorf("%d of %d outages were named", outages, n.partners)
 	}

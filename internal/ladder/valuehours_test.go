@@ -134,6 +134,15 @@ func foundIn(t *testing.T, values map[string]ValueHours) (found []string) {
 	return found
 }
 
+// watchGermany also watches a segment of the split dimension, which must be left out.
+func watchGermany(partners int) map[string][]report.Segment {
+	watched := map[string][]report.Segment{}
+	for n := range partners {
+		watched[partnerName(n)] = segments("geo=DE", "partner="+partnerName(n))
+	}
+	return watched
+}
+
 func TestValuesAgreeWithTheTruth(t *testing.T) {
 	t.Parallel()
 	for name, tc := range map[string]struct {
@@ -142,8 +151,7 @@ func TestValuesAgreeWithTheTruth(t *testing.T) {
 		// compared is how many parts get a drill of their own, which is most of the cost.
 		compared int
 	}{
-		"current":              {network: network{seed: 2, current: true}, compared: 1},
-		"current, two servers": {network: network{seed: 3, current: true}, twoServers: true},
+		"current, two servers": {network: network{seed: 3, current: true}, twoServers: true, compared: 1},
 		"history, a file":      {network: network{seed: 4}, file: true},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -160,12 +168,8 @@ func TestValuesAgreeWithTheTruth(t *testing.T) {
 			if tc.file {
 				pair = fmt.Sprintf("split_by: sender_id, sender: {table: sent, %s}, receiver: {file: %q, %[1]s}", "columns: {sender_id: partner}", csvOf(t, db, "received"))
 			}
-			watched := map[string][]report.Segment{}
-			for n := range tc.partners {
-				watched[partnerName(n)] = segments("geo=DE", "partner="+partnerName(n))
-			}
 			split := openChecker(t, db.ReaderDSN, pair, day.Add(2*oneDay))
-			checked := checkDay(t, split, watched)
+			checked := checkDay(t, split, watchGermany(tc.partners))
 			addsUp(t, checked, checked)
 			sameSets(t, "the check", foundIn(t, checked.Values), truthOf(db))
 			checkParts(t, split, []ValuePart{{partnerName(2), outageOf(2)}, {partnerName(2), wholeDay}}, tc.compared)
