@@ -90,3 +90,23 @@ func TestInitProposesTheSharedColumns(t *testing.T) {
 	equal(t, "changed fields", rep.ChangedFields, map[string]int{"revenue": 10})
 	equal(t, "uncompared columns", rep.Uncompared, []string{"paid_at"})
 }
+
+func TestTheJobFollowsCustomDimensionsAndTheTolerance(t *testing.T) {
+	t.Parallel()
+	w := newWarehouse(t)
+	// In one hour the receiver has a cent more revenue for one value of sub1.
+	const events = `CREATE TABLE %s ENGINE = MergeTree ORDER BY occurred_at AS SELECT toString(number) AS event_id, toDateTime(%d + number * 6, 'UTC') AS occurred_at,
+		['a', 'b', 'c'][number %% 3 + 1] AS sub1, toDecimal64(if(sub1 = 'b' AND toHour(occurred_at) = 2, %s, '20'), 2) AS revenue FROM numbers(3600)`
+	w.execf(events, "sent", day.Unix(), "'20'")
+	w.execf(events, "received", day.Unix(), "'20.01'")
+	s := w.schedule(schedule{drill: drill{pair: "custom_roles: [{name: revenue, kind: money}, {name: sub1, kind: dimension}], tolerance: 0.01"}})
+	s.run(at(6)).quiet()
+
+	// The fingerprints are the same as before, so only the settings can tell the job to look again.
+	s.drill.pair = strings.Replace(s.drill.pair, "0.01", "0.005", 1)
+	s.save()
+	s.run(at(6)).exits(exitDiffers)
+	opened := s.hook.heard("opened")[0]
+	equal(t, "affected", opened.Data.Affected, 200)
+	mentions(t, opened.Text, "sub1=b")
+}

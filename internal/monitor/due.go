@@ -32,7 +32,9 @@ func (r *round) dueDays(ctx context.Context) (map[time.Time]recon.Window, error)
 		recent := !h.Hour.Before(r.recheckFrom())
 		changed := anyContains(r.compared, h.Hour) && (h.Unchecked == alert.NoFile || !same(h, r.tallies[h.Hour]))
 		aged := late.Stale(&h) && (recent || r.daily || h.AnyUnloaded())
-		if h.Unchecked != alert.Expired && (h.InFlight > 0 || changed || aged || policy.Reevaluate && recent && h.Affected > 0) {
+		// Sides that differed with no finding may have one under a lower tolerance.
+		differs := h.Affected > 0 || h.Fingerprints.Sender != h.Fingerprints.Receiver
+		if h.Unchecked != alert.Expired && (h.InFlight > 0 || changed || aged || policy.Reevaluate && recent && differs) {
 			add(recon.Window{Start: h.Hour, End: h.Hour.Add(time.Hour)})
 		}
 	}
