@@ -50,6 +50,13 @@ func (b *LedgerBuilder) AddRow(hour recon.Hour, l UnmatchedRow) {
 
 // MoveRow puts an unmatched row that has been entered into another class.
 func (b *LedgerBuilder) MoveRow(hour recon.Hour, l UnmatchedRow, to recon.Class) {
+	b.RemoveRow(hour, l)
+	l.Class = to
+	b.AddRow(hour, l)
+}
+
+// RemoveRow takes out an unmatched row that has been entered.
+func (b *LedgerBuilder) RemoveRow(hour recon.Hour, l UnmatchedRow) {
 	from := entry{hour, l.Side, l.Class}
 	h := b.sumOf(from)
 	h.Rows -= l.Copies
@@ -59,8 +66,6 @@ func (b *LedgerBuilder) MoveRow(hour recon.Hour, l UnmatchedRow, to recon.Class)
 	if h.Rows == 0 {
 		delete(b.entries, from)
 	}
-	l.Class = to
-	b.AddRow(hour, l)
 }
 
 // Keep forgets the unmatched rows of every class but one.

@@ -43,8 +43,8 @@ type Session struct {
 
 	// unkeyed has the keys of the placeholders that have been found.
 	unkeyed []uint64
-	// placeholderValues has the values that each placeholder was seen under, if the session is sharing.
-	placeholderValues map[string][]string
+	// placeholderHours has where each placeholder was seen, if the session is sharing.
+	placeholderHours map[string]map[valueHour]bool
 
 	// mergeable marks a side whose cutoff is applied before FINAL.
 	mergeable recon.Sides[bool]

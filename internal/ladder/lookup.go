@@ -34,7 +34,7 @@ func (l *EventList) lookUp(ctx context.Context, candidates *candidateKeys) error
 			if event.IsPlaceholder() || max(len(event.Rows.Sender), len(event.Rows.Receiver)) > 2*recon.MaxEventRows {
 				l.placeholders[event.Key] = event.ID
 				if l.sharing {
-					l.placeholderValues[event.ID] = valuesIn(event, l.Plan.Split())
+					l.placeholderHours[event.ID] = l.valueHoursOf(event)
 				}
 				return nil
 			}

@@ -115,6 +115,23 @@ func (p *part) take(event *recon.Event, mixed bool) (j classify.Result, listed b
 	return j, true
 }
 
+// reenter gives an event's rows the part's classes in place of the whole drill's. A row
+// is not within the tolerance where its partner is outside the part's window.
+func (p *part) reenter(entered []classify.UnmatchedRow, j *classify.Result) {
+	if len(entered) == 0 {
+		return
+	}
+	grid := p.View.Grid
+	for _, row := range j.Unmatched {
+		p.ledger.AddRow(grid.HourOf(row.Row.OccurredAt), row)
+	}
+	for _, row := range entered {
+		if grid.Contains(row.Row.OccurredAt) && valueOf(row.Row, p.split) == p.value {
+			p.ledger.RemoveRow(grid.HourOf(row.Row.OccurredAt), row)
+		}
+	}
+}
+
 func mark(event *recon.Event, selected func(*recon.Row) bool) {
 	for _, side := range recon.BothSides {
 		rows := *event.Rows.Of(side)
@@ -154,8 +171,8 @@ func (p *part) complete(ctx context.Context, whole *EventList) error {
 func (p *part) adopt(whole *EventList) {
 	p.withholdFileRemarks()
 	p.warnOfNullTimes()
-	for _, id := range slices.Sorted(maps.Keys(whole.placeholderValues)) {
-		if slices.Contains(whole.placeholderValues[id], p.value) {
+	for _, id := range slices.Sorted(maps.Keys(whole.placeholderHours)) {
+		if slices.ContainsFunc(p.View.Grid.Hours(), func(hour recon.Hour) bool { return whole.placeholderHours[id][valueHour{p.value, p.first + hour}] }) {
 			p.notePlaceholder(id)
 		}
 	}

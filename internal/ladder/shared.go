@@ -41,7 +41,7 @@ func (w *Checker) DrillShared(ctx context.Context, parts []ValuePart) (*SharedDr
 		window = window.Union(wanted.Window)
 	}
 	d := w.newDrillByValue(window)
-	d.sharing, d.placeholderValues = true, map[string][]string{}
+	d.sharing, d.placeholderHours = true, map[string]map[valueHour]bool{}
 	if err := w.setWatermark(ctx, d); err != nil {
 		return nil, err
 	}
@@ -75,9 +75,11 @@ func (s *SharedDrill) shareOut(ctx context.Context) error {
 	err := s.whole.listed.Groups(func(place []byte, notes [][]byte) error {
 		event := spool.Decode(notes[0]).Event(idAt(place))
 		values := valuesIn(event, split)
+		tolerated := s.toleratedRows(event)
 		for _, value := range values {
 			for _, p := range s.byValue[value] {
 				j, listed := p.take(event, len(values) > 1)
+				p.reenter(tolerated, &j)
 				if !listed {
 					continue
 				}
@@ -92,6 +94,18 @@ func (s *SharedDrill) shareOut(ctx context.Context) error {
 		s.events, err = spool.NewSections(records)
 	}
 	return err
+}
+
+// toleratedRows returns all that the whole drill has entered of an event, if any of it is within the tolerance.
+func (s *SharedDrill) toleratedRows(event *recon.Event) []classify.UnmatchedRow {
+	if !s.whole.Rules.Tolerant() {
+		return nil
+	}
+	rows := s.whole.Classifier.Classify(event).Unmatched
+	if !slices.ContainsFunc(rows, func(row classify.UnmatchedRow) bool { return row.Class == recon.ClassTolerated }) {
+		return nil
+	}
+	return rows
 }
 
 func keep(records *spool.Sorter, index int, event *recon.Event, j *classify.Result, notes [][]byte) error {

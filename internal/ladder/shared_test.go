@@ -131,7 +131,8 @@ func withoutTimeless(r *report.Report) *report.Report {
 // WHRECON_TEST_SPLIT_SEEDS runs so many seeds.
 func TestPartsOfSimulatedTrackers(t *testing.T) {
 	t.Parallel()
-	seeds := tracker.Seeds(2, 2)
+	// This seed has a tolerance, and an event whose rows are on both sides of a part's edge.
+	seeds := tracker.Seeds(8, 8)
 	if last, _ := strconv.ParseUint(os.Getenv("WHRECON_TEST_SPLIT_SEEDS"), 10, 64); last > 0 {
 		seeds = tracker.Seeds(1, last)
 	}

@@ -35,6 +35,22 @@ func hasValue(rows []recon.Row, split recon.Role, value string) bool {
 	return slices.ContainsFunc(rows, func(row recon.Row) bool { return valueOf(&row, split) == value })
 }
 
+type valueHour struct {
+	value string
+	hour  recon.Hour
+}
+
+// valueHoursOf says where in the window an event has rows.
+func (d *Session) valueHoursOf(event *recon.Event) map[valueHour]bool {
+	hours := map[valueHour]bool{}
+	for _, row := range slices.Concat(event.Rows.Sender, event.Rows.Receiver) {
+		if d.View.InWindow(&row) {
+			hours[valueHour{valueOf(&row, d.Plan.Split()), d.View.Grid.HourOf(row.OccurredAt)}] = true
+		}
+	}
+	return hours
+}
+
 // valueTotals is one side's totals for each value of a split pair.
 type valueTotals struct {
 	hours map[string]recon.HourlyTotals
