@@ -106,7 +106,7 @@ func TestTheJobFollowsCustomDimensionsAndTheTolerance(t *testing.T) {
 	s.drill.pair = strings.Replace(s.drill.pair, "0.01", "0.005", 1)
 	s.save()
 	s.run(at(6)).exits(exitDiffers)
-	opened := s.hook.heard("opened")[0]
+	opened := s.hook.heard("opened 20250310T02")[0]
 	equal(t, "affected", opened.Data.Affected, 200)
 	mentions(t, opened.Text, "sub1=b")
 }
