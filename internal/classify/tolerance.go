@@ -33,14 +33,14 @@ func (j Classifier) tolerate(rows recon.Sides[[]recon.Row]) ([]recon.Row, ownHas
 	}
 	sent, held := recon.CopiesByContent(rows.Sender), recon.CopiesByContent(rows.Receiver)
 	free := map[state][]*recon.Row{}
-	for i := len(rows.Sender) - 1; i >= 0; i-- {
+	for i := range slices.Backward(rows.Sender) {
 		if row := &rows.Sender[i]; held[row.Hash] == 0 {
 			s := stateOf(row)
 			free[s] = append(free[s], row)
 		}
 	}
 	received, own, taken := slices.Clone(rows.Receiver), ownHashes{}, map[uint64]uint64{}
-	for i := len(received) - 1; i >= 0; i-- {
+	for i := range slices.Backward(received) {
 		row := &received[i]
 		if _, paired := taken[row.Hash]; !paired && sent[row.Hash] == 0 {
 			alike := free[stateOf(row)]
@@ -80,7 +80,7 @@ func (j Classifier) shareFields(sent, received []recon.Row) bool {
 		return shareValue(sent, received, j.Rules.FieldsText)
 	}
 	alike := map[string][]*recon.Row{}
-	for i := len(sent) - 1; i >= 0; i-- {
+	for i := range slices.Backward(sent) {
 		if text := j.Rules.FieldsText(&sent[i]); len(alike[text]) < maxAlike {
 			alike[text] = append(alike[text], &sent[i])
 		}

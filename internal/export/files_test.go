@@ -12,8 +12,8 @@ import (
 
 	"github.com/shopspring/decimal"
 
-	"whrecon/internal/output/outputtest"
 	"whrecon/internal/config"
+	"whrecon/internal/output/outputtest"
 	"whrecon/internal/recon"
 )
 
