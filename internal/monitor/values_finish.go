@@ -122,7 +122,7 @@ func (f *finishing) finish(ctx context.Context, own *Job, exported error, locked
 func (f *finishing) sweep(ctx context.Context, own *Job) error {
 	swept, state := f.History.State.SweptUntil, own.History.State
 	daily := state.SweptUntil.Before(swept)
-	if f.checked != nil || !daily && state.Settings == own.settings() {
+	if finished := f.checked == nil; !finished || !daily && state.Settings == own.settings() {
 		return nil
 	}
 	if daily && own.Retention > 0 {
