@@ -59,7 +59,7 @@ func newOffice(t *testing.T, outbox ...history.Delivery) *office {
 func (o *office) job(clock func() time.Time) *Job {
 	h, err := history.Open(o.t.Context(), o.place, "acme")
 	must(o.t, err)
-	return &Job{History: h, Notifiers: []*notify.Notifier{o.notifier}, Clock: clock, Log: slog.New(slog.DiscardHandler)}
+	return &Job{failures: map[*notify.Notifier]int{}, History: h, Notifiers: []*notify.Notifier{o.notifier}, Clock: clock, Log: slog.New(slog.DiscardHandler)}
 }
 
 func (o *office) check(delivered, waiting []string) {
