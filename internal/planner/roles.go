@@ -48,7 +48,7 @@ func checkFit(side recon.Side, spec recon.RoleSpec, expression Expression, t col
 			advised = expression.AsTime()
 		}
 		if t.family == text {
-			caveat = " (it reads 03/04/2026 as 3 April; parseDateTime64BestEffortUSOrNull reads it as 4 March)"
+			caveat = "where the month comes first, as in 07/31/2026, use parseDateTime64BestEffortUSOrNull in what follows; "
 		}
 	case recon.VersionRole:
 		if t.family != instant && (!t.integer() || t.bits > 64) {
@@ -67,7 +67,7 @@ func checkFit(side recon.Side, spec recon.RoleSpec, expression Expression, t col
 	if needs == "" {
 		return nil
 	}
-	advice := "map another column or an expression such as " + fmt.Sprintf(wrap, advised) + caveat
+	advice := caveat + "map another column or an expression such as " + fmt.Sprintf(wrap, advised)
 	if inFile && spec.Kind == recon.TimeRole {
 		advice = "name the time's header with no SQL around it. If the date and the time are apart, " + config.ListAdvice(role)
 	}

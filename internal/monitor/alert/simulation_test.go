@@ -18,7 +18,7 @@ import (
 const (
 	quarter = 90 * day
 	// quickVolume keeps the run short when no seeds are given.
-	quickVolume = 400
+	quickVolume = 200
 )
 
 var traffics = []traffic{
@@ -159,7 +159,7 @@ func TestSimulationOfShortLosses(t *testing.T) {
 	for _, kind := range traffics {
 		hours := quarter
 		if !given {
-			hours, kind.volume = 10*day, min(kind.volume, quickVolume)
+			hours, kind.volume = 8*day, min(kind.volume, quickVolume)
 		}
 		t.Run(kind.name, func(t *testing.T) {
 			t.Parallel()
@@ -245,15 +245,15 @@ func TestSimulationOfLastingLosses(t *testing.T) {
 	first, last, given := seeds(t)
 	for n, kind := range traffics {
 		for k, loss := range lastingLosses {
-			// With no seeds given, each kind of traffic gets one kind of loss.
-			if !given && k != n%len(lastingLosses) {
+			// With no seeds given, each kind of traffic gets one kind of loss. Retries cost most, so only the last mix has them.
+			if !given && (k != n%len(lastingLosses) || kind.retried > 0 && kind.updated == 0) {
 				continue
 			}
 			t.Run(fmt.Sprint(kind.name, ", ", loss.name), func(t *testing.T) {
 				t.Parallel()
 				kind, hours, longest := kind, 3*week, -never
 				if !given {
-					hours, kind.volume = 5*day, min(kind.volume, quickVolume)
+					hours, kind.volume = 6*day, min(kind.volume, quickVolume)
 				}
 				for seed := first; seed <= last; seed++ {
 					longest = max(longest, loss.simulate(t, seed, kind, hours))
