@@ -16,7 +16,7 @@ var flagCompletions = map[string][]string{
 	"side": {string(recon.Sender), string(recon.Receiver)}, "log": {"text", "json"},
 	"release":    names(report.ReleasableHolds),
 	"date-order": {"dmy", "mdy", "ymd"}, "decimal": {"point", "comma"}, "trim": {"true", "false"},
-	"hour": nil, "from": nil, "to": nil, "now": nil, "until": nil, "for": nil, "days": nil, "limit": nil,
+	"month": nil, "hour": nil, "from": nil, "to": nil, "now": nil, "until": nil, "for": nil, "days": nil, "limit": nil,
 	"max-events": nil, "max-amount": nil, "cause": nil, "safeguard": nil, "reason": nil,
 	"ignore": nil, "timezone": nil, "encoding": nil, "sheet": nil,
 }

@@ -13,7 +13,7 @@ import (
 func (a *app) digestCommand() *cobra.Command {
 	var f exchangeFlags
 	command := &cobra.Command{
-		Use:   "digest [PAIR] --side SIDE (--day D | --hour H | --from T --to T) --key-file FILE --out FILE",
+		Use:   "digest [PAIR] --side SIDE (--month M | --day D | --hour H | --from T --to T) --key-file FILE --out FILE",
 		Short: "Write a summary of your side, to compare with a partner without sharing rows",
 		Long: `Write your side's control totals and keyed fingerprints to a small file that holds
 no ID. The other party answers it with whrecon compare. The config needs only

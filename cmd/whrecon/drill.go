@@ -26,7 +26,7 @@ type drillFlags struct {
 func (a *app) drillCommand() *cobra.Command {
 	var f drillFlags
 	command := &cobra.Command{
-		Use:   "drill [PAIR] (--day D | --hour H | --from T --to T)",
+		Use:   "drill [PAIR] (--month M | --day D | --hour H | --from T --to T)",
 		Short: "Compare one time window, and find the events that differ",
 		Long: `Compare a pair's two sides over one time window, and find the IDs of the events
 that differ. PAIR can be left out when the config has only one. Days, hours and
@@ -41,7 +41,7 @@ flags that say how to read files apply to both, or to one as in
 		Example: `  whrecon drill acme --day yesterday
   whrecon drill acme --hour 2025-11-18T14 --only geo=DE --only geo=FR --sql
   whrecon drill --sender sent.csv --receiver partner.xlsx --day 2025-11-18
-  whrecon drill acme --from 2025-11-01 --to 2025-11-08 --json
+  whrecon drill acme --month 2025-11 --json
   whrecon drill acme --day 2025-11-18 --out s3://recon/acme/2025-11-18`,
 		Args: optionalPair,
 		RunE: func(cmd *cobra.Command, args []string) error {

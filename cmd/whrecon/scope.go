@@ -18,13 +18,15 @@ import (
 
 // scope holds the flags that say what to compare.
 type scope struct {
-	pair                     string
-	day, hour, from, to, now string
-	only                     []string
+	pair             string
+	month, day, hour string
+	from, to, now    string
+	only             []string
 }
 
 // register adds the flags of the window, which every command that has one shares.
 func (s *scope) register(flags *pflag.FlagSet) {
+	flags.StringVar(&s.month, "month", "", "the window is the month `M`: 2025-11, last or this")
 	flags.StringVar(&s.day, "day", "", "the window is the day `D`: 2025-11-18, yesterday or today")
 	flags.StringVar(&s.hour, "hour", "", "the window is the hour `H`: 2025-11-18T14")
 	flags.StringVar(&s.from, "from", "", "the window starts at the time `T`: 2025-11-18T14:30, or RFC 3339")
@@ -32,16 +34,16 @@ func (s *scope) register(flags *pflag.FlagSet) {
 	registerNow(flags, &s.now)
 }
 
-func (s *scope) hasWindow() bool { return s.day+s.hour+s.from+s.to != "" }
+func (s *scope) hasWindow() bool { return s.month+s.day+s.hour+s.from+s.to != "" }
 
 // check finds the mistakes that need no config.
 func (s *scope) check() error {
-	windows := slices.DeleteFunc([]string{s.day, s.hour, s.from + s.to}, func(flag string) bool { return flag == "" })
+	windows := slices.DeleteFunc([]string{s.month, s.day, s.hour, s.from + s.to}, func(flag string) bool { return flag == "" })
 	switch {
 	case len(windows) == 0:
-		return recon.Usagef("say which window: --day yesterday, --hour 2025-11-18T14, or --from and --to")
+		return recon.Usagef("say which window: --day yesterday, --hour 2025-11-18T14, --month 2025-11, or --from and --to")
 	case len(windows) > 1:
-		return recon.Usagef("give only one window: --day, --hour, or --from and --to")
+		return recon.Usagef("give only one window: --month, --day, --hour, or --from and --to")
 	case (s.from == "") != (s.to == ""):
 		return recon.Usagef("--from and --to go together; give both")
 	}
@@ -90,6 +92,9 @@ func currentTime(flag string, clock time.Time, zone *time.Location) (time.Time, 
 func (s *scope) window(now time.Time, zone *time.Location) (window recon.Window, err error) {
 	var flag string
 	switch {
+	case s.month != "":
+		flag = "--month"
+		window, err = when.Month(s.month, now, zone)
 	case s.day != "":
 		flag = "--day"
 		window, err = when.Day(s.day, now, zone)

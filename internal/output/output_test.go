@@ -51,6 +51,7 @@ func TestNextRepeatsTheWindow(t *testing.T) {
 	for want, window := range map[string]recon.Window{
 		"--day 2025-11-18":     {Start: outputtest.At(0, 0), End: outputtest.At(24, 0)},
 		"--day 2025-10-26":     {Start: repeatedHour.Add(-3 * time.Hour), End: repeatedHour.Add(22 * time.Hour)},
+		"--month 2025-11":      {Start: outputtest.At(0, 0).AddDate(0, 0, -17), End: outputtest.At(0, 0).AddDate(0, 0, 13)},
 		"--hour 2025-11-18T14": {Start: outputtest.At(14, 0), End: outputtest.At(15, 0)},
 		"--from 2025-11-18T14:30:00+01:00 --to 2025-11-18T15:30:00+01:00": {Start: outputtest.At(14, 30), End: outputtest.At(15, 30)},
 		"--from 2025-10-26T02:00:00+01:00 --to 2025-10-26T03:00:00+01:00": {Start: repeatedHour, End: repeatedHour.Add(time.Hour)},

@@ -78,11 +78,21 @@ func (c Clock) Day() (date string, whole bool) {
 	return start.In(c.Zone).Format(time.DateOnly), whole
 }
 
+// Month returns the window's month, if it is exactly one of the pair's calendar months.
+func (c Clock) Month() (month string, whole bool) {
+	of := func(t time.Time) string { return t.In(c.Zone).Format("2006-01") }
+	month = of(c.Window.Start)
+	return month, of(c.Window.End.Add(-1)) == month && of(c.Window.Start.Add(-1)) != month && of(c.Window.End) != month
+}
+
 // WindowFlags never say "yesterday", which would mean another day tomorrow.
 func (c Clock) WindowFlags() []string {
 	date, whole := c.Day()
 	if whole {
 		return []string{"--day", date}
+	}
+	if month, whole := c.Month(); whole {
+		return []string{"--month", month}
 	}
 	start, end := c.Window.Start.In(c.Zone), c.Window.End.In(c.Zone)
 	onTheHour := start.Minute() == 0 && start.Second() == 0 && start.Nanosecond() == 0
@@ -97,6 +107,9 @@ func (c Clock) Label() string {
 	date, whole := c.Day()
 	if whole {
 		return date
+	}
+	if month, whole := c.Month(); whole {
+		return month
 	}
 	return c.Window.Start.In(c.Zone).Format("2006-01-02T1504")
 }
