@@ -12,11 +12,12 @@ import (
 
 // flagCompletions has what a shell offers for a flag's value. One that is not here takes a path.
 var flagCompletions = map[string][]string{
-	"day": {"yesterday", "today"}, "since": {"yesterday", "today"},
+	"month": {"last", "this"},
+	"day":   {"yesterday", "today"}, "since": {"yesterday", "today"},
 	"side": {string(recon.Sender), string(recon.Receiver)}, "log": {"text", "json"},
 	"release":    names(report.ReleasableHolds),
 	"date-order": {"dmy", "mdy", "ymd"}, "decimal": {"point", "comma"}, "trim": {"true", "false"},
-	"month": nil, "hour": nil, "from": nil, "to": nil, "now": nil, "until": nil, "for": nil, "days": nil, "limit": nil,
+	"hour": nil, "from": nil, "to": nil, "now": nil, "until": nil, "for": nil, "days": nil, "limit": nil,
 	"max-events": nil, "max-amount": nil, "cause": nil, "safeguard": nil, "reason": nil,
 	"ignore": nil, "timezone": nil, "encoding": nil, "sheet": nil,
 }

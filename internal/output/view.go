@@ -31,6 +31,9 @@ func (v ReportView) HasRows() bool { return v.Totals.Sender.Rows > 0 || v.Totals
 func (v ReportView) Subject() []string {
 	window, whole := v.Clock.Day()
 	if !whole {
+		window, whole = v.Clock.Month()
+	}
+	if !whole {
 		window = v.Clock.Between(v.Window.Start, v.Window.End)
 	}
 	subject := []string{format.Value(v.Pair), fmt.Sprintf("%s (%s)", window, format.Escape(v.Window.Timezone))}

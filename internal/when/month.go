@@ -47,9 +47,9 @@ func firstOfMonth(text string, now time.Time) (time.Time, error) {
 func monthOf(word string) time.Month {
 	number, err := strconv.ParseUint(word, 10, 8)
 	switch {
-	case err != nil:
-		return time.Month(monthNamed(word))
-	case number > 12 || len(word) > 2:
+	case err != nil && len(word) >= len("jun"):
+		return time.Month(monthNamed(strings.ToUpper(word)))
+	case err != nil || number > 12 || len(word) > 2:
 		return 0
 	}
 	return time.Month(number)
