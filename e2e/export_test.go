@@ -18,7 +18,7 @@ func checkManifest(r *result) {
 	saved := decode[report](r.t, r.file("report.json"))
 	equal(r.t, "the saved findings", saved.Findings, r.report().Findings)
 	equal(r.t, "report.html's SHA-256", saved.Files["report.html"].SHA256, fmt.Sprintf("%x", sha256.Sum256(r.file("report.html"))))
-	for _, kind := range []string{"missing", "rekeyed", "unproven", "extra", "duplicates", "status_mismatch", "changed"} {
+	for _, kind := range []string{"missing", "rekeyed", "unproven", "extra", "duplicates", "status_mismatch", "changed", "other_period"} {
 		for _, name := range []string{kind + ".jsonl", kind + ".csv"} {
 			equal(r.t, name+"'s SHA-256", saved.Files[name].SHA256, fmt.Sprintf("%x", sha256.Sum256(r.file(name))))
 			equal(r.t, name+"'s rows", saved.Files[name].Rows, len(r.ids(kind+".jsonl")))

@@ -49,7 +49,7 @@ func substance(t *testing.T, text []byte) map[string]string {
 		}
 	}
 	for name, file := range decode[report](t, text).Files {
-		if name != "report.html" {
+		if !strings.HasSuffix(name, ".html") {
 			fields[name] = file.SHA256
 		}
 	}

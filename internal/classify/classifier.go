@@ -36,7 +36,7 @@ type Result struct {
 const settling = time.Minute
 
 // Listed reports whether the event belongs in an export.
-func (j *Result) Listed() bool { return len(j.Repeats) > 0 || j.Count() > 0 }
+func (j *Result) Listed() bool { return len(j.Repeats) > 0 || j.OtherPeriod != nil || j.Count() > 0 }
 
 // LostRows counts the rows in the sender's totals of an event that the receiver lacks.
 func (j *Result) LostRows() (rows uint64) {
@@ -70,6 +70,7 @@ func (j Classifier) Classify(event *recon.Event) Result {
 	result.Unseen = len(all.Receiver) == 0 && slices.ContainsFunc(result.Unmatched, func(l UnmatchedRow) bool {
 		return l.Class == recon.ClassInFlight
 	})
+	result.OtherPeriod = j.otherPeriod(&result, all)
 	result.Unsettled = j.unsettled(&result.Finding, beforeCutoff.Receiver)
 	j.locate(&result)
 	return result

@@ -42,10 +42,8 @@ func (b *LedgerBuilder) Add(hour recon.Hour, side recon.Side, class recon.Class,
 // AddRow records the unmatched row of a classified event.
 func (b *LedgerBuilder) AddRow(hour recon.Hour, l UnmatchedRow) {
 	h := b.sumOf(entry{hour, l.Side, l.Class})
-	h.Rows += l.Copies
 	h.Fingerprint += recon.Fingerprint(l.Row.Hash * l.Copies)
-	h.Money.Add(l.Row.Currency, l.Row.AmountOf(l.Copies))
-	h.Custom.AddAll(b.rules.CustomMoneyOf(l.Row, int64(l.Copies)))
+	addCopies(h, b.rules, l.Row, l.Copies)
 }
 
 // MoveRow puts an unmatched row that has been entered into another class.

@@ -16,9 +16,10 @@ import (
 
 const (
 	// ReportName is the file that marks an export as finished.
-	ReportName = "report.json"
-	pageName   = "report.html"
-	probeName  = ".whrecon-probe"
+	ReportName      = "report.json"
+	pageName        = "report.html"
+	partnerPageName = "partner.html"
+	probeName       = ".whrecon-probe"
 )
 
 // Export is one export in the making. It is not safe for concurrent use.

@@ -39,7 +39,11 @@ type fileRoles struct {
 }
 
 var (
-	mismatchColumns = []string{"event_id", "kind", "sender_version", "sender_status", "receiver_version", "receiver_status"}
+	mismatchColumns    = []string{"event_id", "kind", "sender_version", "sender_status", "receiver_version", "receiver_status"}
+	otherPeriodColumns = []string{
+		"event_id", "in_window", "sender_occurred_at", "sender_status", "sender_amount_minor", "sender_currency",
+		"receiver_occurred_at", "receiver_status", "receiver_amount_minor", "receiver_currency",
+	}
 	deliveryColumns = []string{"delivery_class", "attempts", "last_attempted_at", "last_http_status", "last_error"}
 )
 
@@ -52,6 +56,7 @@ func tables(roles fileRoles) []table {
 		{"duplicates", []string{"side", "event_id", "status_version", "copies", "payloads"}, duplicateLines},
 		{"status_mismatch", slices.Concat(mismatchColumns, deliveryColumns), mismatchLines},
 		{"changed", roles.changedColumns(), changedLines},
+		{"other_period", otherPeriodColumns, otherPeriodLines},
 	}
 }
 
@@ -213,6 +218,23 @@ func changedLines(e *encoder, f *recon.Finding) {
 		}
 		e.end()
 	}
+}
+
+func otherPeriodLines(e *encoder, f *recon.Finding) {
+	if f.OtherPeriod == nil {
+		return
+	}
+	e.begin()
+	e.text("event_id", f.ID)
+	e.text("in_window", string(f.OtherPeriod.Side))
+	for _, side := range recon.BothSides {
+		row, prefix := f.OtherPeriod.Rows.Of(side), string(side)+"_"
+		e.time(prefix+"occurred_at", row.OccurredAt)
+		e.text(prefix+"status", row.Status)
+		e.amount(prefix+"amount_minor", row.Amount)
+		e.text(prefix+"currency", row.Currency)
+	}
+	e.end()
 }
 
 // changedCells flattens the two objects: a pair of columns for each role, filled where it differs.

@@ -52,6 +52,7 @@ func everyKindOfFinding() []*recon.Finding {
 		{ID: "new", Extra: &v1, ReplayOf: "old"},
 		{ID: "\xff\n", Extra: &bare, Repeats: []recon.Repeat{{Side: recon.Receiver, Version: negative, Copies: 3, Payloads: 1}}},
 		{ID: "stale", Mismatch: &recon.Mismatch{Kind: recon.Stale, Rows: outputtest.Both(v1, timed)}},
+		{ID: "next month", OtherPeriod: &recon.OtherPeriod{Side: recon.Sender, Rows: outputtest.Both(v1, moved)}},
 		{ID: "moved", Changes: []recon.Change{{Fields: recon.Roles{recon.OccurredAt, recon.AmountMinor, recon.Geo}, Rows: outputtest.Both(v1, moved)}}},
 	}
 }

@@ -29,6 +29,11 @@ type upload struct {
 	content io.Reader
 }
 
+var pages = []struct {
+	name  string
+	write func(io.Writer, *report.Report) error
+}{{pageName, html.Write}, {partnerPageName, html.WriteForPartner}}
+
 // Publish fills report.Files, writes the files, and then report.json.
 //
 // There is no lock, which a killed run would leave behind. Instead, of two
@@ -46,12 +51,14 @@ func (e *Export) Publish(ctx context.Context, rep *report.Report) error {
 		files[staged.name] = file
 		uploads = append(uploads, upload{staged.name, staged.disk})
 	}
-	var page bytes.Buffer
-	if err := html.Write(&page, rep); err != nil {
-		return err
+	for _, page := range pages {
+		var text bytes.Buffer
+		if err := page.write(&text, rep); err != nil {
+			return err
+		}
+		files[page.name] = report.File{SHA256: fmt.Sprintf("%x", sha256.Sum256(text.Bytes()))}
+		uploads = append(uploads, upload{page.name, &text})
 	}
-	files[pageName] = report.File{SHA256: fmt.Sprintf("%x", sha256.Sum256(page.Bytes()))}
-	uploads = append(uploads, upload{pageName, &page})
 
 	rep.Files = files
 	var text bytes.Buffer

@@ -50,6 +50,7 @@ type classified struct {
 	onlyIn                recon.Sides[uint64]
 	duplicates, conflicts recon.Sides[uint64]
 	unseen                uint64
+	sums                  classify.EventSums
 	unsettled             bool
 	// unseenBy marks the values that have such an event.
 	unseenBy map[string]bool
@@ -106,6 +107,9 @@ func (l *EventList) Stream(ctx context.Context, visit func(*classify.Result)) er
 		}
 		l.applyAnnotations(&j, values[1:])
 		l.summary.Add(&j.Finding)
+		for _, row := range j.OtherPeriodRows() {
+			l.summary.AddOtherPeriodRow(row.Side, row.Class, row.Row, row.Copies)
+		}
 		if l.groups != nil {
 			l.groups.add("", &j)
 		}

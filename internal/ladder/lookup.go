@@ -134,6 +134,7 @@ func (l *EventList) addToTotals(b batch, event *recon.Event, j *classify.Result)
 
 // tally counts an event toward the totals that need IDs.
 func (l *EventList) tally(j *classify.Result) {
+	l.sums.Add(l.Rules, j)
 	for _, side := range recon.BothSides {
 		if len(*j.Counted.Of(side)) > 0 && len(*j.Counted.Of(side.Other())) == 0 {
 			*l.onlyIn.Of(side)++

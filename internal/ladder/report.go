@@ -38,6 +38,7 @@ func (d *Session) completeReport(ctx context.Context, a *attempt, from evidence)
 		return err
 	}
 	r.Ledger, _ = events.ledger.Balance(d.Totals)
+	r.EventTotals = new(events.sums.Totals(&r.Ledger, recon.Sides[uint64]{Sender: r.Totals.Sender.UniqueIDs, Receiver: r.Totals.Receiver.UniqueIDs}))
 	counts, err := from.answerQuestions(ctx, traffic, questions)
 	if err != nil {
 		return err

@@ -58,6 +58,8 @@ func (v ReportView) Answer() []string {
 		return strings.Split(strings.Join(found, ",\n"), "\n")
 	case v.Verdict == report.NoData:
 		return []string{"neither side has a row"}
+	case v.Verdict == report.Match && v.OtherPeriod.Events > 0:
+		return []string{"no event is lost"}
 	case v.Verdict == report.Match:
 		return []string{"both sides agree on " + format.Counted(v.Totals.Receiver.UniqueIDs, "event")}
 	case v.Window.CheckedUntil.After(v.Window.Start):
@@ -65,6 +67,21 @@ func (v ReportView) Answer() []string {
 	default:
 		return []string{"too early to check"}
 	}
+}
+
+// Headline is Answer, followed by the events that the sides book in different periods.
+func (v ReportView) Headline() []string {
+	answer, events := v.Answer(), v.OtherPeriod.Events
+	if events == 0 {
+		return answer
+	}
+	booked := format.Counted(events, "event") + format.Plural(events, " is", " are") + " booked in different periods"
+	if v.Verdict != report.Differs && v.EventTotalsDiffer() {
+		answer[len(answer)-1] += ","
+		return append(answer, "but the totals differ:", booked)
+	}
+	answer[len(answer)-1] += ";"
+	return append(answer, booked)
 }
 
 // Coverage says how much of the window was checked, and why not more.

@@ -1,6 +1,7 @@
 package output
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -96,8 +97,32 @@ func TypeGeo(eventType, geo string) string {
 
 // Stake has a kind's money of one role, one currency at a time.
 func (v ReportView) Stake(role recon.Role, kind recon.Kind) []string {
+	return v.stake(v.ImpactOf(role), role, kind)
+}
+
+// StatusStake is the part of a kind's amount that is of events with one status.
+type StatusStake struct {
+	Status  string
+	Amounts []string
+}
+
+// StakeByStatus splits a kind's amount, since a rejected event is not owed. It is empty if no event has a status.
+func (v ReportView) StakeByStatus(kind recon.Kind) (stakes []StatusStake) {
+	named := false
+	for _, status := range slices.Sorted(maps.Keys(v.ImpactByStatus)) {
+		if amounts := v.stake(v.ImpactByStatus[status], recon.AmountMinor, kind); len(amounts) > 0 {
+			stakes, named = append(stakes, StatusStake{format.Value(cmp.Or(status, "none")), amounts}), named || status != ""
+		}
+	}
+	if !named {
+		return nil
+	}
+	return stakes
+}
+
+func (v ReportView) stake(impacts map[string]*report.Impact, role recon.Role, kind recon.Kind) []string {
 	money := recon.Money{}
-	for code, impact := range v.ImpactOf(role) {
+	for code, impact := range impacts {
 		money[code] = impactOf(impact, kind)
 	}
 	return v.amounts(role, money, kind == recon.Changed)

@@ -35,12 +35,19 @@ func (v ReportView) LastSteps(task recon.Task) []report.Step {
 	})
 }
 
+// OnlyRowsDiffer reports whether the ladder followed rows that all turned out to be no finding.
+func (v ReportView) OnlyRowsDiffer() bool {
+	return v.Verdict != report.Differs && len(v.Ledger.Lines) > 0
+}
+
 // Outcome follows lead with what one rung's steps found.
 func (v ReportView) Outcome(lead string, steps []report.Step) string {
 	step := steps[0]
 	switch {
 	case step.Task == recon.TaskAttempts:
 		return v.deliveries(lead)
+	case v.OnlyRowsDiffer():
+		return lead + "no finding"
 	case step.Task == recon.TaskAntiJoin:
 		var ids uint64
 		for _, slice := range steps {

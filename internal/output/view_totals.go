@@ -47,11 +47,15 @@ func (v ReportView) Defects() []Total {
 
 // AmountTotals puts the currencies that differ first, so that a cut spares them.
 func (v ReportView) AmountTotals(role recon.Role) []Total {
-	var differing, equal []Total
-	of := func(t *recon.Totals) recon.Money {
-		return recon.Sum{AmountMinor: t.AmountMinor, CustomMinor: t.CustomMinor}.Of(role)
+	of := func(t *recon.Totals) recon.Sum {
+		return recon.Sum{AmountMinor: t.AmountMinor, CustomMinor: t.CustomMinor}
 	}
-	sender, receiver := of(&v.Totals.Sender), of(&v.Totals.Receiver)
+	return v.moneyTotals(role, of(&v.Totals.Sender), of(&v.Totals.Receiver))
+}
+
+func (v ReportView) moneyTotals(role recon.Role, sent, received recon.Sum) []Total {
+	var differing, equal []Total
+	sender, receiver := sent.Of(role), received.Of(role)
 	for _, code := range keysOfBoth(sender, receiver) {
 		t := Total{MoneyUnit{role, code}.Label(), format.MajorUnits(v.Exponents, code, sender[code]), format.MajorUnits(v.Exponents, code, receiver[code])}
 		if t.Differs() {

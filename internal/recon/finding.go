@@ -56,6 +56,8 @@ type Finding struct {
 	Repeats  []Repeat
 	Mismatch *Mismatch
 	Changes  []Change
+	// OtherPeriod can be set with or without a finding.
+	OtherPeriod *OtherPeriod
 	// Delivery is set for a missing or stale event, where the pair has a log.
 	Delivery *Delivery
 
@@ -118,7 +120,7 @@ func (f *Finding) Is(kind Kind) bool {
 }
 
 // Count returns how many kinds of finding the event has. It is 0 for an event
-// that is listed only because the sender retried it.
+// that is listed only for a retry or for its period.
 func (f *Finding) Count() int {
 	n := 0
 	for _, kind := range AllKinds {

@@ -48,8 +48,11 @@ type Report struct {
 	Sources   recon.Sides[recon.Source] `json:"sources"`
 	Exponents recon.Exponents           `json:"exponents"`
 
-	Totals   recon.Sides[recon.Totals] `json:"totals"`
-	Findings map[recon.Kind]uint64     `json:"findings"`
+	Totals recon.Sides[recon.Totals] `json:"totals"`
+	// EventTotals counts each event once, at its last state in the window. A report from a digest has none.
+	EventTotals *recon.Sides[recon.EventSum] `json:"event_totals,omitempty"`
+	OtherPeriod OtherPeriod                  `json:"other_period,omitzero"`
+	Findings    map[recon.Kind]uint64        `json:"findings"`
 	// Affected counts each event with a finding once, plus the unkeyed rows.
 	Affected   uint64                        `json:"affected"`
 	Mismatches map[recon.MismatchKind]uint64 `json:"status_mismatch_kinds"`
@@ -67,13 +70,15 @@ type Report struct {
 	// Unseen counts the events in flight of which the receiver has no row yet.
 	Unseen uint64 `json:"in_flight_unseen"`
 
-	Impact       map[string]*Impact                `json:"impact"`
-	CustomImpact map[recon.Role]map[string]*Impact `json:"custom_impact,omitempty"`
-	Incident     *recon.Period                     `json:"incident"`
-	FirstSegment *Cell                             `json:"first_segment"`
-	Hours        []HourSummary                     `json:"hours"`
-	Ledger       recon.Ledger                      `json:"ledger"`
-	Samples      map[recon.Kind][]Sample           `json:"samples"`
+	Impact map[string]*Impact `json:"impact"`
+	// ImpactByStatus splits Impact by each event's current status, and then by currency.
+	ImpactByStatus map[string]map[string]*Impact     `json:"impact_by_status,omitempty"`
+	CustomImpact   map[recon.Role]map[string]*Impact `json:"custom_impact,omitempty"`
+	Incident       *recon.Period                     `json:"incident"`
+	FirstSegment   *Cell                             `json:"first_segment"`
+	Hours          []HourSummary                     `json:"hours"`
+	Ledger         recon.Ledger                      `json:"ledger"`
+	Samples        map[recon.Kind][]Sample           `json:"samples"`
 
 	// Causes are ordered by their events, with Unexplained last.
 	Causes []Cause `json:"causes"`

@@ -35,7 +35,8 @@ func NewSummary(report *Report, grid recon.Grid) *Summary {
 	report.UnprovenReasons = map[recon.Reason]uint64{}
 	report.ChangedFields = map[recon.Role]uint64{}
 	report.Impact = map[string]*Impact{}
-	report.CustomImpact = nil
+	report.CustomImpact, report.ImpactByStatus = nil, map[string]map[string]*Impact{}
+	report.OtherPeriod = noOtherPeriod()
 	report.Samples = map[recon.Kind][]Sample{}
 	return &Summary{report, report.MoneyRoles(), grid, map[recon.Segment]uint64{}, map[recon.Hour]*CheckedHour{}}
 }
@@ -64,6 +65,9 @@ func (s *Summary) Add(f *recon.Finding) {
 			break
 		}
 	}
+	if f.OtherPeriod != nil {
+		s.addOtherPeriod(f.OtherPeriod)
+	}
 	affected, hour := false, s.grid.HourOf(f.Where.OccurredAt)
 	for _, kind := range recon.AllKinds {
 		if f.Is(kind) {
@@ -72,8 +76,9 @@ func (s *Summary) Add(f *recon.Finding) {
 			s.hour(hour).Findings[kind]++
 			s.count(kind, f)
 			for _, role := range s.money {
-				s.weigh(role, kind, f)
+				s.weigh(s.impacts(role), role, kind, f)
 			}
+			s.weighByStatus(kind, f)
 			s.sample(kind, f)
 		}
 	}

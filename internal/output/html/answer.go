@@ -11,7 +11,8 @@ import (
 
 // banner is the answer, for someone who reads nothing else.
 type banner struct {
-	Verdict       report.Verdict
+	// Tone is the verdict, unless that alone would look too good.
+	Tone          string
 	Pair, Subject string
 	Mark, Title   string
 	Lines         []string
@@ -19,11 +20,17 @@ type banner struct {
 
 func (v pageBuilder) banner() banner {
 	subject := v.Subject()
-	b := banner{Verdict: v.Verdict, Pair: subject[0], Subject: strings.Join(subject[1:], ", ")}
+	b := banner{Tone: string(v.Verdict), Pair: subject[0], Subject: strings.Join(subject[1:], ", ")}
 	switch v.Verdict {
 	case report.Match:
 		b.Mark, b.Title = "✓", "The records match"
 		b.Lines = []string{capital(v.Answer()[0]) + "."}
+		if v.OtherPeriod.Events > 0 {
+			b.Tone, b.Mark, b.Title = "caution", "!", "The records match, but some are in different periods"
+		}
+		if v.OtherPeriod.Events > 0 && v.EventTotalsDiffer() {
+			b.Title = "The records match, but the totals differ"
+		}
 	case report.Differs:
 		b.Mark, b.Title = "≠", "The records differ"
 		b.Lines = []string{fmt.Sprintf("%s %s affected: %s. The sender has %s, the receiver %s.",
@@ -53,7 +60,7 @@ func (v pageBuilder) limits() []string {
 	if v.HasRows() && !v.Compared.Has(recon.AmountMinor) {
 		lines = append(lines, "Amounts were not compared.")
 	}
-	for _, text := range []string{v.Tolerated(), v.Uncompared()} {
+	for _, text := range []string{v.OtherPeriods(), v.Tolerated(), v.Uncompared()} {
 		if text != "" {
 			lines = append(lines, text)
 		}
@@ -74,6 +81,7 @@ type stakes struct {
 type moneyCard struct {
 	Title, Meaning string
 	Amounts        []string
+	ByStatus       []fact
 }
 
 // plainMeanings stand in for the terminal's, which speak of rows and versions.
@@ -95,6 +103,9 @@ func (v pageBuilder) stakes() stakes {
 		card := moneyCard{Title: format.Count(v.Findings[kind]) + " " + format.Words(kind), Meaning: plainMeanings[kind]}
 		for _, role := range v.MoneyRoles() {
 			card.Amounts = append(card.Amounts, v.Stake(role, kind)...)
+		}
+		for _, stake := range v.StakeByStatus(kind) {
+			card.ByStatus = append(card.ByStatus, fact{stake.Status, strings.Join(stake.Amounts, " · ")})
 		}
 		s.Kinds = append(s.Kinds, card)
 	}

@@ -77,14 +77,17 @@ func (v pageBuilder) heatMaps() []heatMap {
 	return maps
 }
 
-// bands splits a map that is too wide, keeping its rows and its scale.
+// bands splits a map that is too wide, keeping its scale. A band has the rows with a finding in it, and the sum.
 func (m heatMap) bands() []heatMap {
 	var bands []heatMap
 	for from := 0; from < len(m.Columns); from += bandWidth {
 		to := min(from+bandWidth, len(m.Columns))
 		band := heatMap{Unit: m.Unit, Columns: m.Columns[from:to]}
 		for _, row := range m.Rows {
-			band.Rows = append(band.Rows, heatRow{row.Name, row.Class, row.Cells[from:to]})
+			cells := row.Cells[from:to]
+			if row.Class == "sum" || slices.ContainsFunc(cells, func(c heatCell) bool { return c.Missing+c.Others != "" }) {
+				band.Rows = append(band.Rows, heatRow{row.Name, row.Class, cells})
+			}
 		}
 		bands = append(bands, band)
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -48,14 +49,34 @@ type document struct {
 	Delivery *deliveryLog
 	Statuses *grid
 	Totals   *grid
-	Ledger   *grid
-	Delays   []delayRow
-	Samples  []*grid
-	Method   method
+	// TotalsLead says what the totals count.
+	TotalsLead string
+	Ledger     *grid
+	Delays     []delayRow
+	Samples    []*grid
+	Method     method
 }
 
 // pageBuilder turns a report into the parts of a document.
 type pageBuilder struct{ output.ReportView }
+
+// WriteForPartner writes the page without what tells of the warehouse. Warnings and notes can
+// name tables, columns and files in free text, so none of their words are kept.
+func WriteForPartner(w io.Writer, full *report.Report) error {
+	r := *full
+	r.Warnings, r.Notes, r.UncomparedColumns, r.Preparation, r.Trail = nil, nil, nil, nil, nil
+	r.Sources.Sender.Table, r.Sources.Receiver.Table = "", ""
+	if n := uint64(len(full.Warnings)); n > 0 {
+		r.Warnings = []string{"The check gave " + format.Counted(n, "warning") + " that this page leaves out. Ask for " +
+			format.Plural(n, "it", "them") + " before you rely on the figures."}
+	}
+	r.Causes = slices.Clone(full.Causes)
+	for i := range r.Causes {
+		// Both can quote the config.
+		r.Causes[i].Config, r.Causes[i].Safeguard = nil, ""
+	}
+	return Write(w, &r)
+}
 
 // Write writes the report as one page that loads nothing and runs nothing.
 func Write(w io.Writer, report *report.Report) error {
@@ -67,7 +88,7 @@ func Write(w io.Writer, report *report.Report) error {
 	err = templates().ExecuteTemplate(w, "report.html", document{
 		Style: template.CSS(styleSheet), Policy: policyFor(styleSheet),
 		Banner: v.banner(), Warnings: sentences(report.Warnings), Stakes: v.stakes(), Causes: v.causeCards(),
-		Heat: v.heatMaps(), Delivery: v.deliveryLog(), Statuses: v.statusGrid(), Totals: v.totalsGrid(),
+		Heat: v.heatMaps(), Delivery: v.deliveryLog(), Statuses: v.statusGrid(), Totals: v.totalsGrid(), TotalsLead: v.totalsLead(),
 		Ledger: v.ledgerGrid(), Delays: v.delayRows(), Samples: v.sampleGrids(), Method: v.method(),
 	})
 	if err != nil {

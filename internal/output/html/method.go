@@ -3,6 +3,7 @@ package html
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"whrecon/internal/output"
 	"whrecon/internal/output/format"
@@ -34,7 +35,7 @@ type query struct {
 }
 
 func (v pageBuilder) method() method {
-	m := method{Coverage: v.Coverage(), Notes: sentences(v.Notes)}
+	m := method{Coverage: strings.TrimSpace(v.Coverage() + " " + v.LadderCaveat()), Notes: sentences(v.Notes)}
 	m.Facts = slices.DeleteFunc([]fact{
 		{"Sender", safeSentence(v.Sources.Sender.Table)},
 		{"Receiver", safeSentence(v.Sources.Receiver.Table)},

@@ -17,12 +17,19 @@ func (v pageBuilder) totalsGrid() *grid {
 	}
 	sender, receiver := &v.Totals.Sender, &v.Totals.Receiver
 	g := &grid{Head: figures("", "Sender", "Receiver", "")}
+	differs := gridCell{"differs", "differs"}
+	if excuse := v.Excuse(); excuse != "" {
+		differs = gridCell{excuse, "excused"}
+	}
 	add := func(class string, totals ...output.Total) {
 		totals, rest := format.Cut(totals, totalsShown)
 		for _, t := range totals {
 			mark := gridCell{"same", "none"}
-			if t.Differs() {
-				mark = gridCell{"differs", "differs"}
+			switch {
+			case class == "detail":
+				mark = gridCell{}
+			case t.Differs():
+				mark = differs
 			}
 			g.Rows = append(g.Rows, gridRow{strings.TrimSpace(t.Name), class, append(figures(t.Sender, t.Receiver), mark)})
 		}
@@ -30,13 +37,37 @@ func (v pageBuilder) totalsGrid() *grid {
 			g.Rows = append(g.Rows, gridRow{Name: format.AndMore(rest), Class: "part"})
 		}
 	}
+	events := output.Total{Name: "events", Sender: format.Count(sender.UniqueIDs), Receiver: format.Count(receiver.UniqueIDs)}
+	rows := output.Total{Name: "rows", Sender: format.Count(sender.Rows), Receiver: format.Count(receiver.Rows)}
+	if v.LeadsWithEvents() {
+		for _, role := range v.MoneyRoles() {
+			add("", v.EventAmountTotals(role)...)
+		}
+		add("", events)
+		rows.Name = "rows stored"
+		add("detail", append([]output.Total{rows}, v.Defects()...)...)
+		return g
+	}
 	for _, role := range v.MoneyRoles() {
 		add("", v.AmountTotals(role)...)
 	}
-	add("", output.Total{Name: "events", Sender: format.Count(sender.UniqueIDs), Receiver: format.Count(receiver.UniqueIDs)}, output.Total{Name: "rows", Sender: format.Count(sender.Rows), Receiver: format.Count(receiver.Rows)})
+	add("", events, rows)
 	add("part", output.DifferingTypes(sender.ByEventType, receiver.ByEventType)...)
 	add("", v.Defects()...)
 	return g
+}
+
+func (v pageBuilder) totalsLead() string {
+	switch {
+	case v.HasEventMoney() && v.LeadsWithEvents():
+		return "Each event counts once, at its latest state in this period, whatever its status. A side may also store earlier states and copies, so the rows need not agree."
+	case v.HasEventMoney():
+		return "Each event counts once, whatever its status."
+	case v.LeadsWithEvents():
+		return "Each event counts once. A side may also store earlier states and copies, so the rows need not agree."
+	default:
+		return "An event has a row for each update of its status. Amounts are sums over all rows, so use them to compare the sides, not as the amount to pay."
+	}
 }
 
 var ledgerLabels = map[recon.Class]recon.Sides[string]{
@@ -49,6 +80,8 @@ var ledgerLabels = map[recon.Class]recon.Sides[string]{
 	recon.ClassVersion:   {Sender: "Updates only at the sender", Receiver: "Updates only at the receiver"},
 	recon.ClassTolerated: {Sender: "Within tolerance, as sent", Receiver: "Within tolerance, as received"},
 	recon.ClassChanged:   {Sender: "Changed, as sent", Receiver: "Changed, as received"},
+
+	output.ClassOtherPeriod: {Sender: "In another period at the receiver", Receiver: "In another period at the sender"},
 }
 
 // ledgerGrid leads from the sender's totals to the receiver's, with a column for each currency that has unmatched rows.
@@ -67,7 +100,7 @@ func (v pageBuilder) ledgerGrid() *grid {
 	g.Rows = append(g.Rows, v.ledgerRow("Sender's total", "", v.Ledger.Totals.Sender, units))
 	signs := recon.Sides[string]{Sender: "− ", Receiver: "+ "}
 	for _, side := range recon.BothSides {
-		for _, line := range v.Ledger.Lines {
+		for _, line := range v.LedgerLines() {
 			labels := ledgerLabels[line.Class]
 			label := *labels.Of(side)
 			if line.Class == recon.ClassMissing && v.Findings[recon.Rekeyed] > 0 {

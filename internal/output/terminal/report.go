@@ -28,6 +28,9 @@ func (t Printer) Report(w io.Writer, report *report.Report) error {
 	related(bold, "Causes", s.causes())
 	if s.HasRows() {
 		s.section(bold, "Totals", s.totals())
+		if text := s.OtherPeriods(); text != "" {
+			s.continued(yellow, "Period", format.Wrap(text))
+		}
 		related(bold, "Ladder", s.ladder())
 	}
 	s.section(bold, "Findings", s.findings())
@@ -55,7 +58,7 @@ func (t Printer) Report(w io.Writer, report *report.Report) error {
 		s.continued(faint, "Columns", format.Wrap(text+" The pair's custom_roles can add them."))
 	}
 	if t.Exported != "" {
-		s.continued(bold, "Exported", []string{format.Escape(t.Exported) + " has report.html to share, report.json and every finding"})
+		s.continued(bold, "Exported", []string{format.Escape(t.Exported) + " has report.html, partner.html to hand over, report.json and every finding"})
 	}
 	s.continued(bold, "Next", s.suggestions(t.Next))
 	_, err := io.WriteString(w, s.String())
@@ -65,7 +68,7 @@ func (t Printer) Report(w io.Writer, report *report.Report) error {
 var verdictStyles = map[report.Verdict]style{report.Match: green, report.Differs: red, report.Open: yellow, report.NoData: yellow}
 
 func (s *reportPage) headline() []string {
-	lines := format.Flow("", append(strings.Split(strings.Join(s.Subject(), ", ")+":", " "), s.Answer()...))
+	lines := format.Flow("", append(strings.Split(strings.Join(s.Subject(), ", ")+":", " "), s.Headline()...))
 	for i, line := range lines {
 		lines[i] = s.paint(bold, line)
 	}

@@ -10,6 +10,7 @@ import (
 	"whrecon/internal/output"
 	"whrecon/internal/output/format"
 
+	"whrecon/internal/recon"
 	"whrecon/internal/report"
 )
 
@@ -58,6 +59,25 @@ func (s *reportPage) sample(sample report.Sample) string {
 	return ansi.Truncate(line, format.BodyWidth, "…")
 }
 
+// statusesShown bounds the lines that split one kind's amount.
+const statusesShown = 4
+
+// stake has a kind's money of one role. The amount is split by status.
+func (s *reportPage) stake(lead string, role recon.Role, kind recon.Kind, amounts []string) (lines []string) {
+	stakes, rest := format.Cut(s.StakeByStatus(kind), statusesShown)
+	if role != recon.AmountMinor || len(stakes) == 0 {
+		return []string{format.Listed(lead, amounts, uint64(len(amounts)))}
+	}
+	indent := format.PadRight("", len(lead))
+	for _, stake := range stakes {
+		lines, lead = append(lines, format.Listed(lead+stake.Status+": ", stake.Amounts, uint64(len(stake.Amounts)))), indent
+	}
+	if rest > 0 {
+		lines = append(lines, indent+format.AndMore(rest))
+	}
+	return lines
+}
+
 // atStake has a line for each kind, since neither kinds nor currencies add up.
 func (s *reportPage) atStake() []string {
 	var lines []string
@@ -69,7 +89,7 @@ func (s *reportPage) atStake() []string {
 		lead := format.Words(kind)
 		for _, role := range s.MoneyRoles() {
 			if amounts := s.Stake(role, kind); len(amounts) > 0 {
-				lines, lead = append(lines, format.Listed(format.PadRight(lead, width+2), amounts, uint64(len(amounts)))), ""
+				lines, lead = append(lines, s.stake(format.PadRight(lead, width+2), role, kind, amounts)...), ""
 			}
 		}
 	}

@@ -10,7 +10,13 @@ import (
 const rungWidth = 12
 
 func (s *reportPage) ladder() []string {
+	if s.OnlyRowsDiffer() {
+		return []string{"No finding. The ledger accounts for every row that only one side has."}
+	}
 	var lines []string
+	if caveat := s.LadderCaveat(); caveat != "" {
+		lines = format.Wrap(caveat)
+	}
 	for _, rung := range output.Rungs {
 		steps := s.LastSteps(rung.Task)
 		if len(steps) == 0 {

@@ -15,6 +15,8 @@ var classNames = map[recon.Class]string{
 	recon.ClassUnproven: "unproven",
 	recon.ClassExtra:    "extra",
 	recon.ClassRepeated: "repeated",
+
+	output.ClassOtherPeriod: "other period",
 }
 
 // netNames has the classes whose rows are on both sides, so that only the difference explains the totals.
@@ -62,9 +64,10 @@ func (s *reportPage) moneyUnit(unit output.MoneyUnit) ledgerUnit {
 func (s *reportPage) equation(name string, unit ledgerUnit) []string {
 	terms := []string{unit.text(unit.of(s.Ledger.Totals.Sender)) + " sent"}
 	signs := recon.Sides[string]{Sender: "− ", Receiver: "+ "}
+	lines := s.LedgerLines()
 	nets := map[recon.Class]decimal.Decimal{}
 	for _, side := range recon.BothSides {
-		for _, line := range s.Ledger.Lines {
+		for _, line := range lines {
 			amount := unit.of(*line.Of(side))
 			switch {
 			case netNames[line.Class] != "":
@@ -74,7 +77,7 @@ func (s *reportPage) equation(name string, unit ledgerUnit) []string {
 			}
 		}
 	}
-	for _, line := range s.Ledger.Lines {
+	for _, line := range lines {
 		switch net := nets[line.Class]; {
 		case net.IsNegative():
 			terms = append(terms, signs.Sender+unit.text(net.Abs())+" "+netNames[line.Class])

@@ -16,27 +16,44 @@ const (
 func (s *reportPage) totals() []string {
 	sender, receiver := &s.Totals.Sender, &s.Totals.Receiver
 	rows := [][]string{{"", s.paint(bold, "sender"), s.paint(bold, "receiver")}}
+	mark := s.paint(red, "≠")
+	if excuse := s.Excuse(); excuse != "" {
+		mark = s.paint(yellow, excuse)
+	}
 	add := func(totals []output.Total, rest uint64) {
 		for _, t := range totals {
-			mark := ""
+			row := []string{t.Name, t.Sender, t.Receiver, ""}
 			if t.Differs() {
-				mark = s.paint(red, "≠")
+				row[3] = mark
 			}
-			rows = append(rows, []string{t.Name, t.Sender, t.Receiver, mark})
+			rows = append(rows, row)
 		}
 		if rest > 0 {
 			rows = append(rows, []string{"  " + format.AndMore(rest)})
 		}
 	}
-
-	add([]output.Total{{Name: "rows", Sender: format.Count(sender.Rows), Receiver: format.Count(receiver.Rows)}}, 0)
-	if !s.hasManyCauses() {
-		add(format.Cut(output.DifferingTypes(sender.ByEventType, receiver.ByEventType), breakdownShown))
+	count := func(name string, sent, received uint64) {
+		add([]output.Total{{Name: name, Sender: format.Count(sent), Receiver: format.Count(received)}}, 0)
 	}
-	add([]output.Total{{Name: "unique IDs", Sender: format.Count(sender.UniqueIDs), Receiver: format.Count(receiver.UniqueIDs)}}, 0)
-	add(s.Defects(), 0)
-	for _, role := range s.MoneyRoles() {
-		add(format.Cut(s.AmountTotals(role), currenciesShown))
+
+	if s.LeadsWithEvents() {
+		count("events", sender.UniqueIDs, receiver.UniqueIDs)
+		for _, role := range s.MoneyRoles() {
+			add(format.Cut(s.EventAmountTotals(role), currenciesShown))
+		}
+		mark = ""
+		count("rows stored", sender.Rows, receiver.Rows)
+		add(s.Defects(), 0)
+	} else {
+		count("rows", sender.Rows, receiver.Rows)
+		if !s.hasManyCauses() {
+			add(format.Cut(output.DifferingTypes(sender.ByEventType, receiver.ByEventType), breakdownShown))
+		}
+		count("unique IDs", sender.UniqueIDs, receiver.UniqueIDs)
+		add(s.Defects(), 0)
+		for _, role := range s.MoneyRoles() {
+			add(format.Cut(s.AmountTotals(role), currenciesShown))
+		}
 	}
 	if (sender.Delay != nil || receiver.Delay != nil) && !s.hasManyCauses() {
 		rows = append(rows, []string{"delay p50 / p99", delay(sender.Delay), delay(receiver.Delay)})
