@@ -15,6 +15,7 @@ import (
 type answer struct {
 	Verdict          string
 	Totals           sides[totals]
+	EventMoney       *sides[money] // nil where the product does not know it
 	Findings         findings
 	InFlight, Unseen int
 	Impact           money // by "currency kind"
@@ -39,6 +40,9 @@ func (r *result) answer() answer {
 	rep, a := r.report(), newAnswer()
 	a.Verdict, a.Findings, a.InFlight, a.Unseen, a.Incident = rep.Verdict, rep.Findings, rep.InFlight, rep.Unseen, rep.Incident
 	a.Totals = sides[totals]{withEpochVersions(rep.Totals.Sender.totals), withEpochVersions(rep.Totals.Receiver.totals)}
+	if events := rep.EventTotals; events.Sender.AmountMinor != nil {
+		a.EventMoney = &sides[money]{events.Sender.AmountMinor, events.Receiver.AmountMinor}
+	}
 	if rep.FirstSegment != nil {
 		a.FirstSegments = []cell{*rep.FirstSegment}
 	}
@@ -86,6 +90,9 @@ func agree(t *testing.T, got, want answer) {
 	t.Helper()
 	if len(got.FirstSegments) == 1 && slices.Contains(want.FirstSegments, got.FirstSegments[0]) {
 		want.FirstSegments = got.FirstSegments
+	}
+	if got.EventMoney == nil {
+		want.EventMoney = nil
 	}
 	equal(t, "the answer", got, want, anyOrder[string](), anyOrder[extraLine](), anyOrder[duplicateLine](),
 		anyOrder[mismatchLine](), anyOrder[changedLine]())

@@ -40,6 +40,7 @@ type oracle struct {
 func reconcile(r rules, sender, receiver []row) answer {
 	o := &oracle{rules: r, sender: byID(sender), receiver: byID(receiver), want: newAnswer()}
 	o.want.Totals = sides[totals]{o.totals("sender", sender), o.totals("receiver", receiver)}
+	o.want.EventMoney = &sides[money]{money{}, money{}}
 
 	var lost, extra []event
 	for _, id := range sortedKeys(o.sender, o.receiver) {
@@ -48,6 +49,7 @@ func reconcile(r rules, sender, receiver []row) answer {
 		}
 		e := o.gather(id)
 		o.account(e)
+		o.book(e)
 		if !o.singledOut(id) {
 			continue
 		}
@@ -74,6 +76,22 @@ func reconcile(r rules, sender, receiver []row) answer {
 	o.date()
 	o.decide()
 	return o.want
+}
+
+// book adds each side's last state in the window to its money. A row in flight counts only if there is no other.
+func (o *oracle) book(e event) {
+	add := func(total money, choices ...[]row) {
+		for _, rows := range choices {
+			if rows = o.inWindow(rows); len(rows) > 0 {
+				if amount, ok := new(big.Rat).SetString(latest(rows).Amount); ok {
+					total.add(latest(rows).Currency, amount)
+				}
+				return
+			}
+		}
+	}
+	add(o.want.EventMoney.Sender, e.sent, e.inFlight)
+	add(o.want.EventMoney.Receiver, e.received)
 }
 
 func byID(rows []row) map[string][]row {

@@ -31,15 +31,21 @@ type report struct {
 		totals
 		Delay map[string]float64 `json:"delay_seconds"`
 	}] `json:"totals"`
-	Findings     findings         `json:"findings"`
-	Mismatches   map[string]int   `json:"status_mismatch_kinds"`
-	Replays      int              `json:"replays"`
-	InFlight     int              `json:"in_flight"`
-	Unseen       int              `json:"in_flight_unseen"`
-	Impact       map[string]money `json:"impact"`
-	Incident     period           `json:"incident"`
-	FirstSegment *cell            `json:"first_segment"`
-	Hours        []struct {
+	EventTotals sides[eventSum] `json:"event_totals"`
+	OtherPeriod struct {
+		Events int `json:"events"`
+		sides[eventSum]
+	} `json:"other_period"`
+	ImpactByStatus map[string]map[string]money `json:"impact_by_status"`
+	Findings       findings                    `json:"findings"`
+	Mismatches     map[string]int              `json:"status_mismatch_kinds"`
+	Replays        int                         `json:"replays"`
+	InFlight       int                         `json:"in_flight"`
+	Unseen         int                         `json:"in_flight_unseen"`
+	Impact         map[string]money            `json:"impact"`
+	Incident       period                      `json:"incident"`
+	FirstSegment   *cell                       `json:"first_segment"`
+	Hours          []struct {
 		Hour time.Time  `json:"hour"`
 		Rows sides[int] `json:"rows"`
 	} `json:"hours"`
@@ -91,6 +97,11 @@ type findings struct {
 
 type sum struct {
 	Rows        int   `json:"rows"`
+	AmountMinor money `json:"amount_minor"`
+}
+
+type eventSum struct {
+	Events      int   `json:"events"`
 	AmountMinor money `json:"amount_minor"`
 }
 

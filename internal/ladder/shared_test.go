@@ -109,7 +109,7 @@ func checkParts(t *testing.T, w *Checker, parts []ValuePart, compared int) {
 			}
 		}
 		// The fields that count the events of other values differ by design.
-		byDesign := []string{"findings", "affected", "changed_fields", "incident", "first_segment", "hours", "samples", "causes", "heat_map", "impact"}
+		byDesign := []string{"findings", "affected", "changed_fields", "incident", "first_segment", "hours", "samples", "causes", "heat_map", "impact", "impact_by_status"}
 		sameSets(t, part.Value, fields(t, got.Report, byDesign...), fields(t, want.Report, byDesign...))
 		outage := func(r *report.Report) string {
 			return fmt.Sprint(slices.DeleteFunc(slices.Clone(r.Causes), func(c report.Cause) bool { return c.Code != report.Outage }))
@@ -182,8 +182,10 @@ func TestPartsKeepToTheirOwnRows(t *testing.T) {
 	}
 	timeless := "('t', 0, 0, 1, 'pending', 1, 'USD', 'sale', 'DE', 'beta')"
 	fill(db, "sent", "", row("same", 1, "pending", 7101011, "alpha"), row("same", 1, "betaword", 9303033, "beta"), timeless,
-		row("moved", 1, "pending", 7101011, "alpha"), row("moved", 2, "pending", 9303033, "beta"), row("raw", 1, "pending", 3, `\xFF`), row("blank", 1, "pending", 4, ""))
-	fill(db, "received", "", row("same", 1, "betaword", 9303033, "beta"), row("same", 1, "betaword", 9303033, "beta"))
+		row("moved", 1, "pending", 7101011, "alpha"), row("moved", 2, "pending", 9303033, "beta"), row("raw", 1, "pending", 3, `\xFF`), row("blank", 1, "pending", 4, ""),
+		row("next", 1, "pending", 7101011, "alpha"))
+	fill(db, "received", "", row("same", 1, "betaword", 9303033, "beta"), row("same", 1, "betaword", 9303033, "beta"),
+		strings.ReplaceAll(row("next", 1, "pending", 9303033, "beta"), "03-10", "03-11"))
 	w := openChecker(t, db.ReaderDSN, "sender: {table: sent, statuses: [{from: [pending], to: pending}]}, receiver: {table: received}, split_by: campaign", day.Add(2*oneDay))
 	values := slices.Sorted(maps.Keys(checkDay(t, w, nil).Values))
 	sameLines(t, "values", values, "", `\xff`, "alpha", "beta")
@@ -195,7 +197,7 @@ func TestPartsKeepToTheirOwnRows(t *testing.T) {
 	must(t, err)
 	defer shared.Close()
 	for i, want := range []struct{ ids, hidden string }{
-		{"blank", "alpha|beta|7101011|9303033|no occurred_at"}, {"raw", "alpha|beta|7101011|9303033"}, {"moved same", "beta|9303033|18606066"}, {"moved same", "alpha|7101011"},
+		{"blank", "alpha|beta|7101011|9303033|no occurred_at"}, {"raw", "alpha|beta|7101011|9303033"}, {"moved next same", "beta|9303033|18606066"}, {"moved same", "alpha|7101011"},
 	} {
 		got, text := exported(t, w, shared, i)
 		sameLines(t, "IDs", slices.Sorted(maps.Keys(got.findings)), strings.Fields(want.ids)...)

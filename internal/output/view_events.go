@@ -38,6 +38,20 @@ func (v ReportView) EventAmountTotals(role recon.Role) []Total {
 	return v.moneyTotals(role, v.EventTotals.Sender.Sum(), v.EventTotals.Receiver.Sum())
 }
 
+// RowDetails are the totals of rows that go under those of events. They have money only where the events have none.
+func (v ReportView) RowDetails() []Total {
+	details := []Total{{"rows stored", format.Count(v.Totals.Sender.Rows), format.Count(v.Totals.Receiver.Rows)}}
+	if v.HasEventMoney() {
+		return details
+	}
+	for _, role := range v.MoneyRoles() {
+		for _, total := range v.AmountTotals(role) {
+			details = append(details, Total{total.Name + " in those rows", total.Sender, total.Receiver})
+		}
+	}
+	return details
+}
+
 // Excuse says why totals can differ in a report with no finding. It is empty in one that has findings.
 func (v ReportView) Excuse() string {
 	if v.Verdict == report.Differs {
@@ -107,7 +121,7 @@ func (v ReportView) LedgerLines() []recon.LedgerLine {
 	return slices.DeleteFunc(append(lines, moved), func(line recon.LedgerLine) bool { return line.Sender.Rows+line.Receiver.Rows == 0 })
 }
 
-// LadderCaveat warns that the ladder's counts take in rows that are no finding. It is empty unless most do.
+// LadderCaveat warns that the ladder counts earlier states. It is empty unless they outnumber the findings.
 func (v ReportView) LadderCaveat() string {
 	var harmless uint64
 	for _, line := range v.Ledger.Lines {
@@ -118,5 +132,5 @@ func (v ReportView) LadderCaveat() string {
 	if v.Verdict != report.Differs || harmless <= v.Affected {
 		return ""
 	}
-	return "These steps count rows, so earlier states that only one side keeps also show as differences."
+	return "These steps count rows, so earlier states that one side lacks show as differences too."
 }

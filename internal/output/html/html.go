@@ -71,9 +71,11 @@ func WriteForPartner(w io.Writer, full *report.Report) error {
 			format.Plural(n, "it", "them") + " before you rely on the figures."}
 	}
 	r.Causes = slices.Clone(full.Causes)
-	for i := range r.Causes {
-		// Both can quote the config.
-		r.Causes[i].Config, r.Causes[i].Safeguard = nil, ""
+	for i, cause := range r.Causes {
+		// The config has the columns' SQL, and the safeguard then leads up to it.
+		if len(cause.Config) > 0 {
+			r.Causes[i].Config, r.Causes[i].Safeguard = nil, ""
+		}
 	}
 	return Write(w, &r)
 }

@@ -3,7 +3,6 @@ package html
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"whrecon/internal/output"
 	"whrecon/internal/output/format"
@@ -35,7 +34,7 @@ type query struct {
 }
 
 func (v pageBuilder) method() method {
-	m := method{Coverage: strings.TrimSpace(v.Coverage() + " " + v.LadderCaveat()), Notes: sentences(v.Notes)}
+	m := method{Coverage: v.Coverage(), Notes: sentences(v.Notes)}
 	m.Facts = slices.DeleteFunc([]fact{
 		{"Sender", safeSentence(v.Sources.Sender.Table)},
 		{"Receiver", safeSentence(v.Sources.Receiver.Table)},
@@ -52,6 +51,9 @@ func (v pageBuilder) method() method {
 			f.Name, f.Outcome, f.Note = rung.Name, v.Outcome("", steps), output.RungNote(steps)
 			m.Rungs = append(m.Rungs, f)
 		}
+	}
+	if caveat := v.LadderCaveat(); caveat != "" && len(m.Rungs) > 0 {
+		m.Coverage += " " + caveat
 	}
 	f := querySectionOf(slices.Concat(v.Preparation, v.Trail), shown)
 	if len(f.Queries) > 0 {

@@ -44,8 +44,13 @@ func (v pageBuilder) totalsGrid() *grid {
 			add("", v.EventAmountTotals(role)...)
 		}
 		add("", events)
-		rows.Name = "rows stored"
-		add("detail", append([]output.Total{rows}, v.Defects()...)...)
+		// With no finding, copies are only retries.
+		if v.Excuse() == "" {
+			add("", v.Defects()...)
+		} else {
+			add("detail", v.Defects()...)
+		}
+		add("detail", v.RowDetails()...)
 		return g
 	}
 	for _, role := range v.MoneyRoles() {
@@ -97,7 +102,11 @@ func (v pageBuilder) ledgerGrid() *grid {
 	if rest > 0 {
 		g.Note = capital(format.AndMore(rest)) + " currencies, in report.json."
 	}
-	g.Rows = append(g.Rows, v.ledgerRow("Sender's total", "", v.Ledger.Totals.Sender, units))
+	total := "total"
+	if v.LeadsWithEvents() {
+		total = "stored rows"
+	}
+	g.Rows = append(g.Rows, v.ledgerRow("Sender's "+total, "", v.Ledger.Totals.Sender, units))
 	signs := recon.Sides[string]{Sender: "− ", Receiver: "+ "}
 	for _, side := range recon.BothSides {
 		for _, line := range v.LedgerLines() {
@@ -112,7 +121,7 @@ func (v pageBuilder) ledgerGrid() *grid {
 			}
 		}
 	}
-	g.Rows = append(g.Rows, v.ledgerRow("Receiver's total", "", v.Ledger.Totals.Receiver, units))
+	g.Rows = append(g.Rows, v.ledgerRow("Receiver's "+total, "", v.Ledger.Totals.Receiver, units))
 	return g
 }
 

@@ -41,9 +41,13 @@ func (s *reportPage) totals() []string {
 		for _, role := range s.MoneyRoles() {
 			add(format.Cut(s.EventAmountTotals(role), currenciesShown))
 		}
-		mark = ""
-		count("rows stored", sender.Rows, receiver.Rows)
+		// With no finding, copies are only retries.
+		if s.Excuse() != "" {
+			mark = ""
+		}
 		add(s.Defects(), 0)
+		mark = ""
+		add(format.Cut(s.RowDetails(), 1+currenciesShown))
 	} else {
 		count("rows", sender.Rows, receiver.Rows)
 		if !s.hasManyCauses() {
