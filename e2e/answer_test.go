@@ -41,7 +41,7 @@ func (r *result) answer() answer {
 	a.Verdict, a.Findings, a.InFlight, a.Unseen, a.Incident = rep.Verdict, rep.Findings, rep.InFlight, rep.Unseen, rep.Incident
 	a.Totals = sides[totals]{withEpochVersions(rep.Totals.Sender.totals), withEpochVersions(rep.Totals.Receiver.totals)}
 	if events := rep.EventTotals; events.Sender.AmountMinor != nil {
-		a.EventMoney = &sides[money]{events.Sender.AmountMinor, events.Receiver.AmountMinor}
+		a.EventMoney = &sides[money]{*events.Sender.AmountMinor, *events.Receiver.AmountMinor}
 	}
 	if rep.FirstSegment != nil {
 		a.FirstSegments = []cell{*rep.FirstSegment}

@@ -24,9 +24,9 @@ func TestEventsInAnotherPeriodAreListedAndAreNoFinding(t *testing.T) {
 	r := w.drill(d).exits(exitMatch)
 	rep := r.finds(findings{})
 	checkManifest(r)
-	equal(t, "the events' totals", rep.EventTotals, sides[eventSum]{eventSum{3, money{"USD": "2700"}}, eventSum{3, money{"USD": "2400"}}})
+	equal(t, "the events' totals", rep.EventTotals, sides[eventSum]{eventSum{3, &money{"USD": "2700"}}, eventSum{3, &money{"USD": "2400"}}})
 	equal(t, "events in another period", rep.OtherPeriod.Events, 3)
-	equal(t, "their part of the totals", rep.OtherPeriod.sides, sides[eventSum]{eventSum{2, money{"USD": "2000"}}, eventSum{2, money{"USD": "1700"}}})
+	equal(t, "their part of the totals", rep.OtherPeriod.sides, sides[eventSum]{eventSum{2, &money{"USD": "2000"}}, eventSum{2, &money{"USD": "1700"}}})
 	mentions(t, string(r.file("other_period.csv")),
 		"late,sender,2025-03-31T23:30:00Z,pending,1000,USD,2025-04-01T00:30:00Z,pending,1000,USD\n",
 		"early,receiver,2025-04-01T00:30:00Z,", "update,receiver,2025-04-01T00:30:00Z,approved,700,")
@@ -50,7 +50,7 @@ func TestMoneyAtStakeByStatusOnAPageWithNoTables(t *testing.T) {
 	w.pair([]row{kept, kept.next("approved", later), owed, owed.next("approved", later), void, void.next("rejected", later)}, []row{kept.next("approved", later)})
 	r := w.drill(drill{pair: "compare: current"})
 	rep := r.finds(findings{Missing: 2})
-	equal(t, "the events' totals", rep.EventTotals, sides[eventSum]{eventSum{3, money{"USD": "2300"}}, eventSum{1, money{"USD": "1000"}}})
+	equal(t, "the events' totals", rep.EventTotals, sides[eventSum]{eventSum{3, &money{"USD": "2300"}}, eventSum{1, &money{"USD": "1000"}}})
 	equal(t, "missing money", []string{rep.ImpactByStatus["approved"]["USD"]["missing"], rep.ImpactByStatus["rejected"]["USD"]["missing"]}, []string{"1000", "300"})
 	page := string(r.file("partner.html"))
 	mentions(t, page, "<bdi>rejected</bdi></dt><dd>3.00 USD")

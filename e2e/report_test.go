@@ -101,8 +101,8 @@ type sum struct {
 }
 
 type eventSum struct {
-	Events      int   `json:"events"`
-	AmountMinor money `json:"amount_minor"`
+	Events      int    `json:"events"`
+	AmountMinor *money `json:"amount_minor"`
 }
 
 type period struct {

@@ -65,14 +65,14 @@ func standing(t *testing.T, location string) *report.Report {
 			t.Fatal(err)
 		}
 		rows := strings.Count(content.String(), "\n") - strings.Count(name, ".csv")
-		if name == pageName {
+		if strings.HasSuffix(name, ".html") {
 			rows = 0
 		}
 		if got := (report.File{Rows: uint64(rows), SHA256: fmt.Sprintf("%x", sha256.Sum256(content.Bytes()))}); got != file {
 			t.Errorf("%s is %v, but the report says %v", name, got, file)
 		}
 	}
-	if names, err := place.List(t.Context(), ""); err != nil || len(names) != 16 || len(rep.Files) != 15 {
+	if names, err := place.List(t.Context(), ""); err != nil || len(names) != 19 || len(rep.Files) != 18 {
 		t.Errorf("the report lists %d files, beside %v, %v", len(rep.Files), names, err)
 	}
 	return &rep

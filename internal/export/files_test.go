@@ -168,6 +168,9 @@ func BenchmarkMissingLineInBothFormats(b *testing.B) {
 // A role with such a name would repeat a column, or be read back as something else.
 func TestNoCustomRoleCanTakeAColumnsName(t *testing.T) {
 	for _, file := range findingFiles(recon.DefaultRoles) {
+		if file.table.name == "other_period" {
+			continue // It has no custom role.
+		}
 		for _, column := range file.table.columns {
 			ofRole := file.table.name == "changed" && (strings.HasPrefix(column, "sender_") || strings.HasPrefix(column, "receiver_"))
 			if !ofRole && config.CheckRoleName(recon.Role(column)) == nil {

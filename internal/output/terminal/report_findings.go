@@ -69,6 +69,10 @@ func (s *reportPage) stake(lead string, role recon.Role, kind recon.Kind, amount
 		return []string{format.Listed(lead, amounts, uint64(len(amounts)))}
 	}
 	indent := format.PadRight("", len(lead))
+	if len(stakes) > 1 && !s.hasManyCauses() {
+		lines, lead = []string{format.Listed(lead, amounts, uint64(len(amounts)))}, indent+"  "
+		indent = lead
+	}
 	for _, stake := range stakes {
 		lines, lead = append(lines, format.Listed(lead+stake.Status+": ", stake.Amounts, uint64(len(stake.Amounts)))), indent
 	}
