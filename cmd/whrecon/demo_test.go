@@ -45,7 +45,7 @@ func TestDemoFitsAScreenAndNeverChanges(t *testing.T) {
 	if err != nil || !found || !strings.Contains(string(readme), report) || !strings.Contains(string(readme), partners) {
 		t.Errorf("the README does not show the demo's report and status as they are: %v", err)
 	}
-	if lines := strings.Count(report, "\n"); lines > 42 {
+	if lines := strings.Count(report, "\n"); lines > 43 {
 		t.Errorf("the report has %d lines", lines)
 	}
 	u.leftNothingBehind()

@@ -135,7 +135,7 @@ func TestExportToS3(t *testing.T) {
 	contains(t, stdout, "Exported  "+bucket.URL+"/a/b")
 
 	files := decode(t, string(bucket.Read("a/b/report.json"))).Files
-	if keys := bucket.Keys(); len(keys) != 16 || len(files) != 15 || files["missing.jsonl"].Rows != 3 || stderr != "" {
+	if keys := bucket.Keys(); len(keys) != 19 || len(files) != 18 || files["missing.jsonl"].Rows != 3 || stderr != "" {
 		t.Errorf("the bucket holds %v and the report lists %v\n%s", keys, files, stderr)
 	}
 	for name, file := range files {

@@ -185,7 +185,7 @@ func TestPartsKeepToTheirOwnRows(t *testing.T) {
 		row("moved", 1, "pending", 7101011, "alpha"), row("moved", 2, "pending", 9303033, "beta"), row("raw", 1, "pending", 3, `\xFF`), row("blank", 1, "pending", 4, ""),
 		row("next", 1, "pending", 7101011, "alpha"))
 	fill(db, "received", "", row("same", 1, "betaword", 9303033, "beta"), row("same", 1, "betaword", 9303033, "beta"),
-		strings.ReplaceAll(row("next", 1, "pending", 9303033, "beta"), "03-10", "03-11"))
+		strings.ReplaceAll(row("next", 1, "pending", 5, "beta"), "03-10", "03-11"))
 	w := openChecker(t, db.ReaderDSN, "sender: {table: sent, statuses: [{from: [pending], to: pending}]}, receiver: {table: received}, split_by: campaign", day.Add(2*oneDay))
 	values := slices.Sorted(maps.Keys(checkDay(t, w, nil).Values))
 	sameLines(t, "values", values, "", `\xff`, "alpha", "beta")
@@ -203,6 +203,9 @@ func TestPartsKeepToTheirOwnRows(t *testing.T) {
 		sameLines(t, "IDs", slices.Sorted(maps.Keys(got.findings)), strings.Fields(want.ids)...)
 		if leak := regexp.MustCompile(".{0,80}(" + want.hidden + ").{0,40}").FindString(text); leak != "" {
 			t.Errorf("the export of %q has %s", values[i], leak)
+		}
+		if got.OtherPeriod.Events > 0 {
+			t.Errorf("%q takes another value's row for its own in another period: %+v", values[i], got.OtherPeriod)
 		}
 		if i == 3 && (got.Totals.Sender.WithoutOccurredAt != 1 || fmt.Sprint(got.Unmapped.Sender.Commonest) != "[{betaword 1}]" || got.Unmapped.Sender.Rows != 1) {
 			t.Errorf("beta has %+v and %+v", got.Totals.Sender, got.Unmapped.Sender)
