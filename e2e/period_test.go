@@ -53,7 +53,7 @@ func TestMoneyAtStakeByStatusOnAPageWithNoTables(t *testing.T) {
 	equal(t, "the events' totals", rep.EventTotals, sides[eventSum]{eventSum{3, &money{"USD": "2300"}}, eventSum{1, &money{"USD": "1000"}}})
 	equal(t, "missing money", []string{rep.ImpactByStatus["approved"]["USD"]["missing"], rep.ImpactByStatus["rejected"]["USD"]["missing"]}, []string{"1000", "300"})
 	page := string(r.file("partner.html"))
-	mentions(t, page, "<bdi>rejected</bdi></dt><dd>3.00 USD")
+	mentions(t, page, "<bdi>rejected</bdi></dt><dd><p>3.00 USD")
 	for _, private := range []string{w.Name, "SELECT"} {
 		mentions(t, string(r.file("report.html")), private)
 		if strings.Contains(page, private) {

@@ -61,7 +61,7 @@ func drillAnswer(r *result, log *strings.Builder) tracker.Answer {
 	}
 	a := tracker.Answer{Match: rep.Verdict == "match", Missing: r.ids("missing.jsonl"), Unkeyed: rep.Findings.Unkeyed > 0}
 	for _, name := range sortedKeys(rep.Files) {
-		if strings.HasSuffix(name, ".jsonl") {
+		if strings.HasSuffix(name, ".jsonl") && name != "other_period.jsonl" {
 			a.Reported = append(a.Reported, r.ids(name)...)
 			fmt.Fprintf(log, "%s: %q\n", name, r.ids(name))
 		}

@@ -41,7 +41,7 @@ func (j *Result) bookedState(side recon.Side) (state *recon.Row, arrived bool) {
 	if len(rows) == 0 {
 		return nil, false
 	}
-	for i := len(rows) - 1; i >= 0; i-- {
+	for i := range slices.Backward(rows) {
 		inFlight := func(l UnmatchedRow) bool {
 			return l.Class == recon.ClassInFlight && l.Side == side && l.Row.Hash == rows[i].Hash
 		}

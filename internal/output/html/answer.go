@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"whrecon/internal/output"
 	"whrecon/internal/output/format"
 	"whrecon/internal/recon"
 	"whrecon/internal/report"
@@ -81,7 +82,7 @@ type stakes struct {
 type moneyCard struct {
 	Title, Meaning string
 	Amounts        []string
-	ByStatus       []fact
+	ByStatus       []output.StatusStake
 }
 
 // plainMeanings stand in for the terminal's, which speak of rows and versions.
@@ -104,9 +105,7 @@ func (v pageBuilder) stakes() stakes {
 		for _, role := range v.MoneyRoles() {
 			card.Amounts = append(card.Amounts, v.Stake(role, kind)...)
 		}
-		for _, stake := range v.StakeByStatus(kind) {
-			card.ByStatus = append(card.ByStatus, fact{stake.Status, strings.Join(stake.Amounts, " · ")})
-		}
+		card.ByStatus = v.StakeByStatus(kind)
 		s.Kinds = append(s.Kinds, card)
 	}
 	return s
