@@ -44,7 +44,7 @@ const (
 func (l *EventList) searchStored(ctx context.Context) error {
 	s := &search.Searcher{Plan: l.Plan, Trail: l.Trail, Span: l.View.Far(), Margin: l.View.Margin, Reach: l.View.Reach(), Memory: l.Memory}
 	if l.sharing {
-		s.Split = l.Plan.Split()
+		s.Split = l.Pair.SplitBy
 	}
 	err := s.Run(ctx, l.ToSearch, func(place []byte, found search.Result) error {
 		switch {
@@ -82,6 +82,14 @@ func (l *EventList) markValues(place []byte, values []string) error {
 	return l.listed.Add(place, record)
 }
 
+func decodeValues(d *spool.Decoder) []string {
+	values := make([]string, d.Small())
+	for i := range values {
+		values[i] = d.Text()
+	}
+	return values
+}
+
 // MarkRekeyed says that the receiver holds a listed event under another ID.
 func (l *EventList) MarkRekeyed(place []byte, twin recon.Twin) error {
 	return l.listed.Add(place, spool.Encoder{byte(noteTwin)}.Text(twin.ID).Small(uint64(twin.By)).Flag(twin.Retry))
@@ -110,11 +118,9 @@ func (l *EventList) applyAnnotations(j *classify.Result, annotations [][]byte) {
 		case noteDelivery:
 			j.Delivery = new(d.Delivery())
 		case noteValues:
-			values := make([]string, d.Small())
-			for i := range values {
-				values[i] = d.Text()
+			if l.only != nil {
+				l.only.hideLinkedID(j, decodeValues(d))
 			}
-			l.only.hideLinkedID(j, values)
 		}
 	}
 	if !j.Is(recon.Missing) && !j.Is(recon.Unproven) && j.Mismatch == nil || l.Report.Delivery == nil {

@@ -29,6 +29,9 @@ func (d *Session) locate(ctx context.Context, hours narrowing) (a *attempt, err 
 	if a.counts, err = d.countDistinct(ctx, hours, candidates); err != nil {
 		return a, err
 	}
+	if err := d.findStraddling(ctx, candidates); err != nil {
+		return a, err
+	}
 	if err := d.sumUnkeyed(ctx, a.events); err != nil {
 		return a, err
 	}

@@ -40,6 +40,8 @@ type Session struct {
 	grouping bool
 	// sharing keeps all that the parts of a SharedDrill need.
 	sharing bool
+	// booking also examines the events that have rows around the view, as a statement must. It needs sharing.
+	booking bool
 
 	// unkeyed has the keys of the placeholders that have been found.
 	unkeyed []uint64

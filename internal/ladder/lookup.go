@@ -39,6 +39,10 @@ func (l *EventList) lookUp(ctx context.Context, candidates *candidateKeys) error
 				return nil
 			}
 			result := l.Classifier.Classify(event)
+			if l.booking {
+				// An event with no row in the view has no result, but a statement may count it.
+				result.ID = event.ID
+			}
 			l.addToTotals(b, event, &result)
 			l.link(event, &result)
 			found.Examined++

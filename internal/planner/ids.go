@@ -11,12 +11,14 @@ import (
 // buckets splits IDs into arrays that fit the CPU's cache.
 const buckets = 1024
 
+// bucketOfKey has 32 bits, since with a narrower key the server would merge the buckets on one thread.
+var bucketOfKey = fmt.Sprintf("toUInt32(bitAnd(%s, %d))", colKey, buckets-1)
+
 func (b *builder) bucketed(side recon.Side, scope Scope, fixed recon.SQL, columns ...string) Statement {
 	return b.done(over(fixed, [2]string{"side", b.read(side, selectSpec{
 		columns: columns,
 		where:   append(b.scope(side, scope), colKeyed),
-		// With a narrower key the server would merge the buckets on one thread.
-		groupBy: []string{fmt.Sprintf("toUInt32(bitAnd(%s, %d))", colKey, buckets-1)},
+		groupBy: []string{bucketOfKey},
 	})}))
 }
 

@@ -48,12 +48,19 @@ func (b *builder) scope(side recon.Side, scope Scope) []string {
 	if len(scope.Dimensions) > 0 {
 		conditions = append(conditions, b.inSegments(side, scope))
 	}
-	if scope.Slice.Of > 1 {
-		// The low bits choose the bucket in which IDs are counted.
-		conditions = append(conditions, fmt.Sprintf("%s %% %d = %d", upperHalf(colKey), scope.Slice.Of, scope.Slice.Index))
-	}
-	return conditions
+	return append(conditions, scope.Slice.conditions()...)
 }
+
+func (s Slice) conditions() []string {
+	if s.Of <= 1 {
+		return nil
+	}
+	// The low bits choose the bucket in which IDs are counted.
+	return []string{fmt.Sprintf("%s %% %d = %d", upperHalf(colKey), s.Of, s.Index)}
+}
+
+// Holds reports whether the ID with a key is in the slice.
+func (s Slice) Holds(key uint64) bool { return s.Of <= 1 || key>>32%s.Of == s.Index }
 
 func (b *builder) inSegments(side recon.Side, scope Scope) string {
 	table := Table{Texts: make([][]string, len(scope.Dimensions))}
