@@ -64,7 +64,7 @@ func (e Encoder) Event(event *recon.Event) Encoder {
 // Row appends one row.
 func (e Encoder) Row(r *recon.Row) Encoder {
 	e = e.Time(r.OccurredAt).Time(r.RecordedAt).Version(r.Version)
-	e = e.Small(r.Copies).Number(r.Hash).Flag(r.Selected).amount(r.Amount)
+	e = e.Small(r.Copies).Number(r.Hash).Flag(r.Selected).Amount(r.Amount)
 	e = e.MatchKeys(r.MatchKeys)
 	e = e.Text(r.Status).Text(r.Currency).Text(r.ClickID).Text(r.PayloadHash).Text(string(r.Values))
 	e = e.Flag(r.StatusMapped)
@@ -82,8 +82,8 @@ func (e Encoder) MatchKeys(keys recon.MatchKeys) Encoder {
 	return e
 }
 
-// amount spares the usual whole number a trip through text.
-func (e Encoder) amount(minor decimal.NullDecimal) Encoder {
+// Amount appends minor, and spares the usual whole number a trip through text.
+func (e Encoder) Amount(minor decimal.NullDecimal) Encoder {
 	switch d := minor.Decimal; {
 	case !minor.Valid:
 		return e.Flag(false).Text("")
@@ -165,7 +165,7 @@ func (d *Decoder) Row() (r recon.Row) {
 	r.OccurredAt, r.RecordedAt = d.Time(), d.Time()
 	r.Version = d.Version()
 	r.Copies, r.Hash, r.Selected = d.Small(), d.Number(), d.Flag()
-	r.Amount = d.amount()
+	r.Amount = d.Amount()
 	r.MatchKeys = d.MatchKeys()
 	r.Status, r.Currency, r.ClickID, r.PayloadHash = d.Text(), d.Text(), d.Text(), d.Text()
 	r.Values = recon.Values(d.Text())
@@ -184,7 +184,8 @@ func (d *Decoder) MatchKeys() (keys recon.MatchKeys) {
 	return keys
 }
 
-func (d *Decoder) amount() decimal.NullDecimal {
+// Amount reads what Encoder.Amount wrote.
+func (d *Decoder) Amount() decimal.NullDecimal {
 	if d.Flag() {
 		return decimal.NewNullDecimal(decimal.NewFromInt(int64(d.Small())))
 	}
