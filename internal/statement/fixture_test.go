@@ -27,7 +27,7 @@ type month struct {
 	disputes []*report.Dispute
 }
 
-func newMonth(t *testing.T) *month {
+func newMonth(t testing.TB) *month {
 	t.Helper()
 	zone, err := time.LoadLocation("Europe/Berlin")
 	must(t, err)
@@ -39,7 +39,7 @@ func newMonth(t *testing.T) *month {
 	}}
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -119,7 +119,7 @@ func (m *month) statement() *report.Statement {
 	return &m.Statement
 }
 
-func (m *month) begin(t *testing.T, location string) *Files {
+func (m *month) begin(t testing.TB, location string) *Files {
 	t.Helper()
 	files, err := Begin(t.Context(), location, m.zone)
 	must(t, err)
