@@ -54,7 +54,7 @@ flags that say how to read files apply to both, or to one as in
 	flags := command.Flags()
 	registerConfig(flags, &f.config)
 	f.register(flags)
-	flags.StringArrayVar(&f.only, "only", nil, "keep rows with `DIM=VALUE`; repeat for more values or dimensions\n("+recon.DefaultRoles.Dimensions().String()+", or a custom one)")
+	registerOnly(flags, &f.only)
 	registerJSON(flags, &f.json)
 	registerSQL(flags, &f.sql)
 	registerExport(flags, &f.out)

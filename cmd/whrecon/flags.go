@@ -15,6 +15,10 @@ func registerNow(flags *pflag.FlagSet, now *string) {
 	flags.StringVar(now, "now", "", "use `T` as the current time")
 }
 
+func registerOnly(flags *pflag.FlagSet, only *[]string) {
+	flags.StringArrayVar(only, "only", nil, "keep rows with `DIM=VALUE`; repeat for more values or dimensions\n("+recon.DefaultRoles.Dimensions().String()+", or a custom one)")
+}
+
 func registerJSON(flags *pflag.FlagSet, json *bool) {
 	flags.BoolVar(json, "json", false, "print the result as JSON, and nothing else")
 }

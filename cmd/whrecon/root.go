@@ -35,6 +35,7 @@ It only reads the warehouse: a readonly user with SELECT is enough.
   whrecon init --sender dwh.postbacks_sent --receiver dwh.conversions
   whrecon check
   whrecon drill acme --day yesterday
+  whrecon statement acme --month 2025-11
   whrecon trace acme EVENT_ID
   whrecon run
   whrecon status`,
@@ -43,7 +44,7 @@ It only reads the warehouse: a readonly user with SELECT is enough.
 		SilenceUsage:  true,
 	}
 	root.AddCommand(a.initCommand(), a.checkCommand())
-	root.AddCommand(a.drillCommand(), a.traceCommand(), a.runCommand(), a.statusCommand(), a.incidentsCommand(), a.historyCommand(),
+	root.AddCommand(a.drillCommand(), a.statementCommand(), a.traceCommand(), a.runCommand(), a.statusCommand(), a.incidentsCommand(), a.historyCommand(),
 		a.redeliverCommand(), a.verifyCommand(), a.digestCommand(), a.compareCommand(), a.demoCommand(), a.engineCommand())
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)

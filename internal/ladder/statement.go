@@ -47,7 +47,7 @@ func Statement(ctx context.Context, conns exec.Conns, req Request, disputes func
 // tryStatement returns a statement, or else a line that does not balance.
 func tryStatement(ctx context.Context, conns exec.Conns, plan *planner.Plan, req Request, disputes func(*report.Dispute) error) (*report.Statement, *report.LineKey, error) {
 	d := NewSession(conns, plan, req)
-	d.sharing, d.booking, d.placeholderValues = true, true, map[string][]string{}
+	d.sharing, d.booking, d.placeholderHours = true, true, map[string]map[valueHour]bool{}
 	if err := d.MeasureWatermark(ctx); err != nil {
 		return nil, nil, err
 	}

@@ -1,0 +1,122 @@
+package main
+
+import (
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"whrecon/internal/config"
+	"whrecon/internal/ladder"
+	"whrecon/internal/output"
+	"whrecon/internal/output/terminal"
+	"whrecon/internal/recon"
+	"whrecon/internal/report"
+	"whrecon/internal/source"
+	"whrecon/internal/statement"
+	"whrecon/internal/trail"
+)
+
+type statementFlags struct {
+	scope
+	files       fileFlags
+	config, out string
+	json        bool
+}
+
+func (a *app) statementCommand() *cobra.Command {
+	var f statementFlags
+	command := &cobra.Command{
+		Use:   "statement [PAIR] --month M",
+		Short: "Close a month: both sides' sums, and what lies between them",
+		Long: `Count each event once, at its current state, and print a line for each partner
+(the value of split_by), currency and status. A line has the sender's sum, the
+receiver's, and a bridge that leads exactly from one to the other. The window,
+the filters and the files are given as for drill.
+
+` + exitCodesHelp,
+		Example: `  whrecon statement acme --month 2025-11
+  whrecon statement acme --month 2025-11 --out statements/2025-11
+  whrecon statement acme --from 2025-11-01 --to 2025-11-16 --only geo=DE --json
+  whrecon statement --sender sent.csv --receiver partner.xlsx --month 2025-11`,
+		Args: optionalPair,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				f.pair = args[0]
+			}
+			return a.statement(cmd.Context(), f)
+		},
+	}
+	flags := command.Flags()
+	registerConfig(flags, &f.config)
+	f.register(flags)
+	registerOnly(flags, &f.only)
+	registerJSON(flags, &f.json)
+	flags.StringVar(&f.out, "out", "", "write the workbooks and pages to `PATH_OR_URL`: a folder or s3://BUCKET/PREFIX")
+	f.files.register(flags)
+	return command
+}
+
+func (a *app) statement(ctx context.Context, f statementFlags) error {
+	if !f.hasWindow() {
+		return recon.Usagef("say which month, as in --month 2025-11, or give --from and --to")
+	}
+	if err := f.check(); err != nil {
+		return err
+	}
+	cfg, err := f.files.config(f.config, f.pair)
+	if err != nil {
+		return err
+	}
+	request, err := f.request(cfg, time.Now())
+	if err != nil {
+		return err
+	}
+	result, err := a.writeStatement(ctx, cfg.Warehouse, request, f.out)
+	if err != nil {
+		return err
+	}
+	if f.json {
+		err = output.JSON(a.stdout, result)
+	} else {
+		err = terminal.Printer{Zone: request.Pair.Zone, Colour: a.stdout.colour(), Exported: f.out}.Statement(a.stdout, result)
+	}
+	if err != nil {
+		return err
+	}
+	return verdict(result.Verdict)
+}
+
+// writeStatement counts a statement, and writes its files unless out is empty.
+func (a *app) writeStatement(ctx context.Context, warehouse config.Warehouse, request ladder.Request, out string) (*report.Statement, error) {
+	progress := a.stderr.progress("Connecting")
+	defer progress.Stop()
+	if len(request.Pair.Files()) > 0 {
+		progress.Say("Reading files")
+	}
+	request.Progress = func(p trail.Progress) { progress.Drilling(p.Task, p.RowsRead) }
+	if out == "" {
+		return countStatement(ctx, warehouse, request, nil)
+	}
+	files, err := statement.Begin(ctx, out, request.Pair.Zone)
+	if err != nil {
+		return nil, err
+	}
+	defer files.Close()
+	result, err := countStatement(ctx, warehouse, request, files.Add)
+	if err != nil {
+		return nil, err
+	}
+	progress.Say("Writing the workbooks")
+	return result, files.Publish(ctx, result)
+}
+
+func countStatement(ctx context.Context, warehouse config.Warehouse, request ladder.Request, disputes func(*report.Dispute) error) (*report.Statement, error) {
+	sides, err := source.Open(ctx, warehouse, request.Pair)
+	if err != nil {
+		return nil, err
+	}
+	defer sides.Close()
+	request.Pair = sides.Pair
+	return ladder.Statement(ctx, sides.Conns, request, disputes)
+}
