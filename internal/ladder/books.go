@@ -4,6 +4,7 @@ import (
 	"context"
 	"hash/maphash"
 	"slices"
+	"time"
 
 	"whrecon/internal/classify"
 	"whrecon/internal/recon"
@@ -21,6 +22,8 @@ type books struct {
 	disputes *disputeList
 	// examined has the keys of the events that were looked up.
 	examined *spool.Sorter
+	// span holds the view, and every true time of theirs.
+	span recon.Window
 	// laterRows counts the examined events' rows in the view, other than one for each event.
 	laterRows recon.Sides[uint64]
 	// twins has hashes of the IDs under which the receiver holds lost events.
@@ -43,7 +46,7 @@ type examinedEvent struct {
 
 func newBooks(a *attempt, keepDisputes bool) *books {
 	b := &books{
-		EventList: a.events, counts: a.counts, lines: statementLines{}, examined: spool.NewSorter(),
+		EventList: a.events, counts: a.counts, lines: statementLines{}, examined: spool.NewSorter(), span: a.events.View.Grid.Window,
 		twins: map[uint64]bool{}, seed: maphash.MakeSeed(),
 	}
 	if keepDisputes {
@@ -93,6 +96,12 @@ func (b *books) enterExamined(ctx context.Context) error {
 func (b *books) enter(e *examinedEvent) error {
 	for _, side := range recon.BothSides {
 		*b.laterRows.Of(side) += max(copiesIn(*e.found.Counted.Of(side)), 1) - 1
+		for _, row := range *e.Rows.Of(side) {
+			if recon.TrueTimes.Contains(row.OccurredAt) {
+				second := row.OccurredAt.Truncate(time.Second)
+				b.span = b.span.Union(recon.Window{Start: second, End: second.Add(time.Second)})
+			}
+		}
 	}
 	if err := b.examined.Add(spool.Encoder{}.Number(e.Key), nil); err != nil {
 		return err
@@ -110,18 +119,21 @@ func (b *books) enter(e *examinedEvent) error {
 	if b.Rules.Unversioned() && sides.Sender.counts() && sides.Sender.repeatsStatus() {
 		b.severalPayments++
 	}
+	return b.enterMoves(e, sides, moves)
+}
+
+// enterMoves gives each value that an event's moves touch a dispute of its own.
+func (b *books) enterMoves(e *examinedEvent, sides recon.Sides[*booking], moves []move) error {
 	byValue := map[string]*report.Dispute{}
 	for _, m := range moves {
-		if m.part == report.BridgeDuplicate {
-			// The server has counted the event once. Only the classifier can tell a copy from a state.
-			b.lines.addToSide(recon.Receiver, m.line, m.EventSum)
-		}
 		if byValue[m.line.Value] == nil {
 			byValue[m.line.Value] = b.newDispute(e, sides, m.line.Value)
 		}
 		dispute := byValue[m.line.Value]
 		dispute.Entries = append(dispute.Entries, m.entry())
 		if m.part == report.BridgeDuplicate {
+			// The server has counted the event once. Only the classifier can tell a copy from a state.
+			b.lines.addToSide(recon.Receiver, m.line, m.EventSum)
 			dispute.Copies += uint64(m.Events)
 			if dispute.States.Receiver == nil {
 				dispute.States.Receiver = stateOf(m.copy, m.copy.OccurredAt, m.line)

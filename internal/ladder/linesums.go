@@ -127,7 +127,7 @@ func (b *books) sumSide(ctx context.Context, side recon.Side) (sums []planner.Li
 		if len(keys) == 0 {
 			continue
 		}
-		examined, err := b.readLines(ctx, b.Plan.EventsByLine(side, &b.View, keys))
+		examined, err := b.readLines(ctx, b.Plan.EventsByLine(side, &b.View, b.span, keys))
 		if err != nil {
 			return nil, err
 		}

@@ -2,38 +2,49 @@ package ladder
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	"github.com/shopspring/decimal"
 
 	"whrecon/internal/config"
+	"whrecon/internal/exec"
 	"whrecon/internal/recon"
 	"whrecon/internal/report"
 	"whrecon/internal/source"
 	"whrecon/internal/testenv"
 	"whrecon/internal/testenv/tracker"
+	"whrecon/internal/trail"
 	"whrecon/internal/when"
 )
 
-// closeMonth takes the keys of a warehouse and a pair in YAML's flow style. It checks what holds for any statement's disputes.
-func closeMonth(t *testing.T, warehouse, pair, month string, req Request) (*report.Statement, []*report.Dispute) {
+// openMonth takes the keys of a warehouse and a pair in YAML's flow style, and completes the request.
+func openMonth(t *testing.T, warehouse, pair, month string, req *Request) exec.Conns {
 	t.Helper()
 	conf, err := config.Parse(fmt.Appendf(nil, "warehouse: {%s}\npairs:\n  - {name: acme, %s}\n", warehouse, pair))
 	must(t, err)
 	sides, err := source.Open(t.Context(), conf.Warehouse, conf.Pairs[0])
 	must(t, err)
-	defer sides.Close()
+	t.Cleanup(sides.Close)
 	req.Pair = sides.Pair
 	req.Window, err = when.Month(month, req.Now, req.Pair.Zone)
 	must(t, err)
+	return sides.Conns
+}
+
+// closeMonth also checks what holds for any statement's disputes.
+func closeMonth(t *testing.T, warehouse, pair, month string, req Request) (*report.Statement, []*report.Dispute) {
+	t.Helper()
+	conns := openMonth(t, warehouse, pair, month, &req)
 	var disputes []*report.Dispute
-	s, err := Statement(t.Context(), sides.Conns, req, func(d *report.Dispute) error {
+	s, err := Statement(t.Context(), conns, req, func(d *report.Dispute) error {
 		disputes = append(disputes, d)
 		return nil
 	})
@@ -183,7 +194,7 @@ func TestStatementHasEveryPartOnTwoServers(t *testing.T) {
 		"'theirs', '2025-11-14', 1, 'OK', 130, 'EUR', 'b', 'c3'")
 	warehouse := fmt.Sprintf("dsn: %q", ours.ReaderDSN)
 	pair := fmt.Sprintf(`split_by: campaign, tolerance: 0.01, sender: {table: sent},
-		receiver: {table: received, dsn: %q, where: "campaign != 'test'", statuses: {paid: [OK], hold: [hold]}}`, theirs.ReaderDSN)
+		receiver: {table: received, dsn: %q, where: "campaign != 'test'", statuses: [{from: [OK], to: paid}, {from: [hold], to: hold}]}`, theirs.ReaderDSN)
 	pair = strings.ReplaceAll(pair, "\n\t\t", " ")
 	req := Request{Now: time.Date(2025, 12, 20, 0, 0, 0, 0, time.UTC)}
 
@@ -235,5 +246,74 @@ func TestLineMustBalanceInEventsAndMoney(t *testing.T) {
 		if off := lines.unbalanced(); (off == nil) != step.balances {
 			t.Errorf("after %+v, the line that is off is %v", step, off)
 		}
+	}
+}
+
+var afterNovember = time.Date(2026, 1, 10, 0, 0, 0, 0, time.UTC)
+
+const monthPair = "sender: {table: sent}, receiver: {table: received}"
+
+func TestStatementIsCountedAgainUntilItBalances(t *testing.T) {
+	t.Parallel()
+	for _, writes := range []int{1, maxAttempts} {
+		db := testenv.ClickHouse(t)
+		loadMonth(db, "sent", "'lost', '2025-11-03', 1, 'paid', 10, 'EUR', 'a', ''", "'whole', '2025-11-04', 1, 'paid', 20, 'EUR', 'a', ''")
+		loadMonth(db, "received", "'whole', '2025-11-04', 1, 'paid', 20, 'EUR', 'a', ''")
+		var mu sync.Mutex
+		written, drilled := 0, false
+		// A backdated row lands after each drill has balanced, and before the lines are summed.
+		req := Request{Now: afterNovember, Progress: func(p trail.Progress) {
+			mu.Lock()
+			defer mu.Unlock()
+			if drilled && p.Task == recon.TaskTotals && written < writes {
+				written++
+				db.Exec(fmt.Sprintf("INSERT INTO received (* EXCEPT recorded_at) VALUES ('new%d', '2025-11-02', 1, 'paid', 5, 'EUR', 'a', '')", written))
+			}
+			drilled = p.Task == recon.TaskLookUp || drilled && p.Task != recon.TaskTotals
+		}}
+		conns, disputes := openMonth(t, fmt.Sprintf("dsn: %q", db.ReaderDSN), monthPair, "2025-11", &req), 0
+		s, err := Statement(t.Context(), conns, req, func(*report.Dispute) error {
+			disputes++
+			return nil
+		})
+		if writes == 1 {
+			must(t, err)
+			sameLines(t, "after one write", []string{fmt.Sprint(s.Lines[0].Receiver, s.Lines[0].Bridge[report.BridgeExtra], disputes)}, "{2 25} 5 2")
+		} else if s != nil || disputes > 0 || err == nil || errors.Is(err, recon.ErrUsage) || !strings.Contains(err.Error(), "statement did not balance") {
+			t.Errorf("with steady writes: statement %v, %d disputes, error %v", s, disputes, err)
+		}
+	}
+}
+
+func TestStatementInSlices(t *testing.T) {
+	t.Parallel()
+	db := testenv.ClickHouse(t)
+	// Of 300,000 events, each tenth has an update, each 1,000th began in October, and each 3,000th is lost.
+	for table, filter := range map[string]string{"sent": "1", "received": "number % 3000 != 1"} {
+		db.Exec("CREATE TABLE " + table + ` ENGINE = MergeTree ORDER BY occurred_at AS SELECT number + 1000 AS event_id, status_version,
+			toDateTime(1761955200 + if(number % 1000 = 0 AND status_version = 1, -1, toInt32(intDiv(number, 100))), 'UTC') AS occurred_at,
+			['hold', 'paid'][status_version] AS status, 7 AS amount_minor
+			FROM numbers(300000) ARRAY JOIN [1, 2] AS status_version WHERE (status_version = 1 OR number % 10 = 0) AND ` + filter)
+	}
+	s, _ := closeMonth(t, fmt.Sprintf("dsn: %q, max_query_memory: 64MiB", db.ReaderDSN), monthPair, "2025-11", Request{Now: afterNovember})
+	sameCells(t, "November", cellsOf(s), tracker.Statement{
+		{Status: "hold", Column: "sender"}:   {Events: 270_000, Minor: 7 * 270_000},
+		{Status: "hold", Column: "missing"}:  {Events: -100, Minor: -700},
+		{Status: "hold", Column: "receiver"}: {Events: 269_900, Minor: 7 * 269_900},
+		{Status: "paid", Column: "sender"}:   {Events: 29_700, Minor: 7 * 29_700},
+		{Status: "paid", Column: "receiver"}: {Events: 29_700, Minor: 7 * 29_700},
+	})
+}
+
+func TestStatementRefusesMoneyThatIsNotCompared(t *testing.T) {
+	t.Parallel()
+	db := testenv.ClickHouse(t)
+	for _, table := range []string{"sent", "received"} {
+		loadMonth(db, table, "'whole', '2025-11-04', 1, 'paid', 20, 'EUR', 'a', ''")
+	}
+	req := Request{Now: afterNovember}
+	conns := openMonth(t, fmt.Sprintf("dsn: %q", db.ReaderDSN), "ignore: [currency], "+monthPair, "2025-11", &req)
+	if _, err := Statement(t.Context(), conns, req, nil); !errors.Is(err, recon.ErrUsage) || !strings.Contains(err.Error(), "columns.currency") {
+		t.Errorf("error %v", err)
 	}
 }

@@ -149,8 +149,8 @@ func (p *Plan) StatesByLine(side recon.Side, scope Scope, except []uint64) Query
 	})})))
 }
 
-// EventsByLine weighs all the rows that a look-up finds for some keys, and counts the events that belong in the view. It sets LineKey.
-func (p *Plan) EventsByLine(side recon.Side, view *recon.View, keys []uint64) Query[LineSum] {
+// EventsByLine weighs the rows of some keys in and around a span, and counts the events that belong in the view. It sets LineKey.
+func (p *Plan) EventsByLine(side recon.Side, view *recon.View, span recon.Window, keys []uint64) Query[LineSum] {
 	b, s, texts := p.begin(recon.TaskTotals, side), p.side(side), p.lineTexts()
 	// This is the order of recon.CompareStates.
 	order := call("tuple", s.rank(), colRecorded, colOccurred, colHash)
@@ -165,7 +165,7 @@ func (p *Plan) EventsByLine(side recon.Side, view *recon.View, keys []uint64) Qu
 			asString(current(texts[2])) + " AS _wh_line_status", current(s.summable[recon.AmountMinor]) + " AS _wh_money",
 			current(b.passes(view)) + " AS _wh_passes", dated + " AS _wh_dated",
 		},
-		first: b.among(keys), where: []string{b.around(side, view.Far()), colKeyed, b.settled(side, view)}, groupBy: []string{colKey, colCheck},
+		first: b.among(keys), where: []string{b.around(side, span), colKeyed, b.settled(side, view)}, groupBy: []string{colKey, colCheck},
 	}
 	var c lineColumns
 	res := c.result(b.layout, field{"_wh_line_value", &c.value}, field{"_wh_line_currency", &c.currency}, field{"_wh_line_status", &c.status},
@@ -209,6 +209,7 @@ func (p *Plan) CountAround(side recon.Side, view *recon.View) Query[uint64] {
 }
 
 // Straddling names the IDs that may belong in a view and have a row outside it, so that the view's rows cannot say where they stand.
+// An ID too many does no harm, so it spares itself FINAL and the cutoff.
 func (p *Plan) Straddling(side recon.Side, view *recon.View, slice Slice) Query[uint64] {
 	b := p.begin(recon.TaskRepeats, side)
 	kinds := []string{b.within(colOccurred, view.Grid.Window), "NOT " + b.inView(view)}
@@ -220,7 +221,7 @@ func (p *Plan) Straddling(side recon.Side, view *recon.View, slice Slice) Query[
 	}
 	return scalar[uint64](b.done(over("SELECT arrayJoin(_wh_keys) FROM side", [2]string{"side", b.read(side, selectSpec{
 		columns: []string{call("arrayIntersect", kinds...) + " AS _wh_keys"},
-		where:   slices.Concat([]string{b.around(side, view.Far()), colKeyed, b.settled(side, view)}, slice.conditions()),
-		groupBy: []string{bucketOfKey},
+		where:   slices.Concat([]string{b.around(side, view.Far()), colKeyed}, slice.conditions()),
+		groupBy: []string{bucketOfKey}, unmerged: true,
 	})})))
 }

@@ -80,8 +80,8 @@ func (p *Plan) StoredRows(search Search) Query[EventRow] {
 func (b *builder) searchRows(inFilter string) result[EventRow] {
 	omitted := map[string]string{colHash: "toUInt64(0)", colID: fmt.Sprintf("if(%s, %s, '')", colHasID, colID)}
 	for _, role := range b.plan.Rules.Roles.OfKind(recon.DimensionRole) {
-		// The type is evidence of which event a row holds.
-		if role != recon.EventType {
+		// The type is evidence of which event a row holds, and the split says who may be told its ID.
+		if role != recon.EventType && role != b.plan.pair.SplitBy {
 			omitted[textOf(role)] = "''"
 		}
 	}
