@@ -161,7 +161,8 @@ func describeDispute(d *report.Dispute) string {
 
 func TestStatementHasEveryPartOnTwoServers(t *testing.T) {
 	t.Parallel()
-	ours, theirs := testenv.ClickHouse(t), testenv.OtherClickHouse(t)
+	ours := testenv.ClickHouseWithProfile(t, map[string]string{"readonly": "1", "enable_analyzer": "0"})
+	theirs := testenv.OtherClickHouse(t)
 	loadMonth(ours, "sent",
 		"'october', '2025-10-31', 1, 'hold', 1, 'EUR', 'a', ''", "'october', '2025-11-02', 2, 'paid', 1, 'EUR', 'a', ''",
 		"'whole', '2025-11-01', 1, 'hold', 2, 'EUR', 'a', ''", "'whole', '2025-11-02', 2, 'paid', 3, 'EUR', 'a', ''",
