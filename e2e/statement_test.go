@@ -79,7 +79,9 @@ func recalculatedAmounts(t *testing.T, book *excelize.File, line statementLine) 
 	t.Helper()
 	rows, err := book.GetRows("Summary")
 	must(t, err)
-	n := slices.IndexFunc(rows, func(row []string) bool { return slices.Contains(row, line.Currency) && slices.Contains(row, line.Status) })
+	n := slices.IndexFunc(rows, func(row []string) bool {
+		return slices.Contains(row, line.Currency) && slices.Contains(row, line.Status)
+	})
 	if n < 0 {
 		t.Fatalf("no line for %s %s in %q", line.Currency, line.Status, rows)
 	}

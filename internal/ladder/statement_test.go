@@ -152,11 +152,11 @@ func loadMonth(db *testenv.DB, table string, rows ...string) {
 }
 
 func describeDispute(d *report.Dispute) string {
-	text := fmt.Sprintf("%s %v:", d.Value, d.Key)
+	words := []string{fmt.Sprintf("%s %v:", d.Value, d.Key)}
 	for _, e := range d.Entries {
-		text += fmt.Sprintf(" %s %s %s %+d %s;", e.Currency, e.Status, e.Part, e.Events, e.Minor)
+		words = append(words, fmt.Sprintf("%s %s %s %+d %s;", e.Currency, e.Status, e.Part, e.Events, e.Minor))
 	}
-	return text + fmt.Sprintf(" sender %t, receiver %t, copies %d, other ID %q", d.States.Sender != nil, d.States.Receiver != nil, d.Copies, d.OtherID)
+	return strings.Join(words, " ") + fmt.Sprintf(" sender %t, receiver %t, copies %d, other ID %q", d.States.Sender != nil, d.States.Receiver != nil, d.Copies, d.OtherID)
 }
 
 func TestStatementHasEveryPartOnTwoServers(t *testing.T) {
