@@ -125,8 +125,8 @@ func TestExamplesInTheDocsParse(t *testing.T) {
 }
 
 func TestAFlagReadsTheSameInEveryCommand(t *testing.T) {
-	// A digest is one file and no export, and init takes tables as well as files.
-	differ := []string{"digest --out", "init --config", "init --sender", "init --receiver"}
+	// Neither a digest nor a statement is an export, and init takes tables as well as files.
+	differ := []string{"digest --out", "statement --out", "init --config", "init --sender", "init --receiver"}
 	first := map[string]*pflag.Flag{}
 	for _, command := range withSubcommands(newRoot()) {
 		command.Flags().VisitAll(func(flag *pflag.Flag) {

@@ -31,6 +31,7 @@ var readmeOutcomes = []struct {
 	{"--only", exitDiffers, "-- rung 5, anti_join"},
 	{"a.csv", exitDiffers, "1 missing"},
 	{"drill", exitDiffers, "629 missing"},
+	{"statement", exitDiffers, "statement.xlsx"},
 	{"trace", exitOK, "46.00 EUR"},
 	{"run", exitDiffers, "20251118T02"},
 	{"status", exitOK, "3 alerting"},

@@ -42,7 +42,7 @@ func (w *Checker) Coverage(ctx context.Context) (recon.Sides[Coverage], error) {
 }
 
 // coveredUntil is the end of the last day that every file has rows for, given when the files were written.
-// A file from the middle of that day may have only a few rows of it, so it covers no more than those.
+// A file that runs over into the day on which it was written may have been cut at another zone's midnight, so it covers no more than its rows.
 func (w *Checker) coveredUntil(ctx context.Context, written time.Time) (time.Time, error) {
 	until := w.now
 	for _, side := range w.pair.Files() {
@@ -51,7 +51,7 @@ func (w *Checker) coveredUntil(ctx context.Context, written time.Time) (time.Tim
 			return until, err
 		}
 		end := coverage.Of(side).Newest
-		if day := when.DayOf(end, w.pair.FileZone(side)); !end.IsZero() && !written.Before(day.End) {
+		if day := when.DayOf(end, w.pair.FileZone(side)); !end.IsZero() && (!written.Before(day.End) || day.Contains(coverage.Of(side).Oldest)) {
 			end = day.End
 		}
 		until = recon.Earliest(until, recon.Latest(end, recon.TrueTimes.Start))
