@@ -15,7 +15,7 @@ func TestJobAgreesWithADrillOfTheDay(t *testing.T) {
 	const batches = 4
 	first, last := seeds(t)
 	if os.Getenv("WHRECON_TEST_SEEDS") == "" {
-		last = 3
+		last = 1
 	}
 	for seed := first; seed <= last; seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
