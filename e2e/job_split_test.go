@@ -177,3 +177,22 @@ func TestAnEventIsResentOnlyByItsOwnValuesBlock(t *testing.T) {
 	}
 	equal(t, "the requests", paths, []string{"usual /postback", "special /own/postback"})
 }
+
+func TestOneValuesIncidentIsResentAndVerified(t *testing.T) {
+	t.Parallel()
+	lost := resendSales(resendIDs(11)...)
+	for i := range 5 {
+		lost[i].Source = "other"
+	}
+	// With no traffic around the loss, the value's rows at the receiver would seem to be cut off.
+	around := []row{sale("before", day), sale("after", day.Add(oneDay-time.Minute))}
+	around[0].Source, around[1].Source = "other", "other"
+	g := newResendRig(t, append(lost, around...), around)
+	g.drill.pair = "split_by: sender_id"
+	start(t, nil, "run", "--config", g.configFile(), "--since", day.Format(time.DateOnly), "--now", at(26).Format(time.RFC3339)).wait().exits(exitDiffers)
+	const incident = "--incident=20250310T12"
+	g.refuses(incident, nil, "--value", "other")
+	g.redeliver(incident, "--value", "other", "--send").is("done", resendCounts{"delivered": 5})
+	g.begin("verify", incident, "--value", "other", "--json").wait().resendResult().is("repaired", resendCounts{"once": 5})
+	g.redeliver(incident, "--value", "s1").is("planned", resendCounts{"to_send": 6})
+}

@@ -50,7 +50,9 @@ func TestStatementCostsLittleMoreThanADrill(t *testing.T) {
 func serverCost(t *testing.T, db *testenv.DB, work func() error) (seconds, rows float64) {
 	t.Helper()
 	began := db.Strings("SELECT now64(6)")[0][0]
+	clock := time.Now()
 	must(t, work())
+	t.Logf("took %.1f s", time.Since(clock).Seconds())
 	db.FlushLogs()
 	cost := db.Strings(`SELECT sum(ProfileEvents['UserTimeMicroseconds'] + ProfileEvents['SystemTimeMicroseconds']) / 1e6, sum(read_rows)
 		FROM system.query_log WHERE type = 'QueryFinish' AND current_database = currentDatabase() AND query NOT LIKE '%system.%'
