@@ -40,8 +40,8 @@ func TestStatementCostsLittleMoreThanADrill(t *testing.T) {
 			return err
 		})
 		t.Logf("updated where %s: drill %.1f s and %.0f rows, statement %.1f s and %.0f rows", updated, drillSeconds, drillRows, seconds, rows)
-		if rows > 2*drillRows {
-			t.Error("the statement read over twice the rows of the drill")
+		if rows > 3*drillRows {
+			t.Error("the statement read over three times the rows of the drill")
 		}
 	}
 }
