@@ -78,7 +78,7 @@ func (a *app) listIncidents(ctx context.Context, f incidentsFlags, names []strin
 		return err
 	}
 	slices.SortStableFunc(list.Incidents, func(a, b history.Incident) int {
-		return cmp.Or(b.Start.Compare(a.Start), cmp.Compare(*cmp.Or(a.Value, new("")), *cmp.Or(b.Value, new(""))))
+		return cmp.Or(b.Start.Compare(a.Start), cmp.Compare(a.ValueText(), b.ValueText()))
 	})
 	if f.json {
 		return output.JSON(a.stdout, &list)

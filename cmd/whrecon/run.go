@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -159,7 +158,7 @@ func (s *jobRunner) runPair(ctx context.Context, pair config.Pair, m *metrics.Pa
 	j.Measure(m)
 	for _, incident := range j.Alerting() {
 		s.alerting = s.alerting || incident.Mute == nil
-		if incident.Mute == nil && !announced[incidentKey{*cmp.Or(incident.Value, new("")), incident.ID}] {
+		if incident.Mute == nil && !announced[incidentKey{incident.ValueText(), incident.ID}] {
 			fmt.Fprintln(s.stdout, s.formatter(pair).Reminder(incident))
 		}
 	}

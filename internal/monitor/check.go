@@ -44,7 +44,7 @@ type round struct {
 	daily         bool
 	// compared has the spans of stored hours that are held against the warehouse.
 	compared []recon.Window
-	// tallies has the warehouse's present fingerprints in the spans that were read.
+	// read has the spans whose present checksums have been fetched, and tallies those checksums by hour.
 	read    []recon.Window
 	tallies map[time.Time]recon.Sides[recon.Checksum]
 	// horizons are nil until they are needed.

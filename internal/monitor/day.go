@@ -164,8 +164,8 @@ func (j *Job) policy(s *history.State) alert.Policy {
 // a late event can arrive with a new time, or under a new ID.
 func (r *round) settled(before *history.State, checked ladder.Checked) (days []time.Time) {
 	record := func(hour time.Time) alert.Hour {
-		if found := before.Within(recon.Window{Start: hour, End: hour.Add(time.Hour)}); len(found) > 0 {
-			return found[0]
+		if found := before.Hour(hour); found != nil {
+			return *found
 		}
 		return alert.Hour{}
 	}

@@ -56,9 +56,10 @@ type Job struct {
 	failures map[*notify.Notifier]int
 	// values is how many the pair has, in the job of one of them.
 	values int
-	// results has what became of a split pair's values, and redo the days that may have been stored for them out of turn.
+	// results has what became of a split pair's values.
 	results map[string]valueResult
-	redo    []time.Time
+	// redo has the days to drill again, since this run may have written older results over another run's in the values' states.
+	redo []time.Time
 }
 
 // Run takes every step, whatever became of those before it: a warehouse that

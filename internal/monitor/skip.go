@@ -43,12 +43,7 @@ func (r *round) uncheckable(ctx context.Context, day recon.Window) (skipped []al
 }
 
 // record returns an hour's stored record, or nil.
-func (r *round) record(hour time.Time) *alert.Hour {
-	if found := r.History.State.Within(recon.Window{Start: hour, End: hour.Add(time.Hour)}); len(found) > 0 {
-		return &found[0]
-	}
-	return nil
-}
+func (r *round) record(hour time.Time) *alert.Hour { return r.History.State.Hour(hour) }
 
 func (r *round) hasResult(hour time.Time) bool { return r.record(hour) != nil && !r.record(hour).Blank }
 

@@ -178,12 +178,8 @@ func (j *Job) isKnown(s *history.State, result dayResult) bool {
 	}
 	late := policy.Lateness(s.Hours)
 	return !slices.ContainsFunc(result.Hours, func(h report.CheckedHour) bool {
-		stored := s.Within(recon.Window{Start: h.Hour, End: h.Hour.Add(time.Hour)})
-		if len(stored) == 0 {
-			return true
-		}
-		was := &stored[0]
-		return was.Blank || was.Unchecked != "" || late.Stale(was) || was.Rows != h.Rows || was.Fingerprints != h.Fingerprints ||
+		was := s.Hour(h.Hour)
+		return was == nil || was.Blank || was.Unchecked != "" || late.Stale(was) || was.Rows != h.Rows || was.Fingerprints != h.Fingerprints ||
 			was.InFlight != h.InFlight || was.Open != h.Open || !maps.Equal(was.Findings, h.Findings) || was.Totals.Sender.Events() != h.Totals.Sender.Events()
 	})
 }

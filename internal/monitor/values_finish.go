@@ -155,11 +155,7 @@ func (f *finishing) sumUp(ctx context.Context) error {
 	slices.SortFunc(spans, func(a, b recon.Window) int { return a.Start.Compare(b.Start) })
 	var apart []recon.Window
 	for _, span := range spans {
-		if last := len(apart) - 1; last >= 0 && !span.Start.After(apart[last].End) {
-			apart[last] = apart[last].Union(span)
-		} else {
-			apart = append(apart, span)
-		}
+		apart = recon.AppendJoined(apart, span)
 	}
 	return f.History.Update(ctx, func(s *history.State) error {
 		if s.Split != nil {

@@ -127,3 +127,12 @@ var TrueTimes = Window{Start: time.Date(1971, 1, 1, 0, 0, 0, 0, time.UTC), End: 
 
 // ClockSlack allows for the sides' clocks, and for a sender that records a row after the answer.
 const ClockSlack = time.Minute
+
+// AppendJoined adds a window to a list in order of time, or joins it to the last one if they touch.
+func AppendJoined(windows []Window, next Window) []Window {
+	if last := len(windows) - 1; last >= 0 && !next.Start.After(windows[last].End) {
+		windows[last] = windows[last].Union(next)
+		return windows
+	}
+	return append(windows, next)
+}

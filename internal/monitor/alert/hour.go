@@ -87,6 +87,9 @@ func (h *Hour) window() recon.Window {
 	return recon.Window{Start: h.Hour.UTC(), End: h.Hour.UTC().Add(time.Hour)}
 }
 
+// spanOf reaches from the first to the last of some sorted hours.
+func spanOf(hours []*Hour) recon.Window { return hours[0].window().Union(hours[len(hours)-1].window()) }
+
 func (h *Hour) empty() bool { return h.Rows.Sender == 0 && h.Rows.Receiver == 0 && h.Affected == 0 }
 
 // telling reports whether the hour says anything of how much the pair loses.

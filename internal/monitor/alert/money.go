@@ -73,7 +73,7 @@ func (p price) most(events uint64) decimal.Decimal {
 // testMoney holds a currency's money at stake in some hours against its limit. Each kind
 // may have the worth of its normal count, so that steady duplicates excuse only themselves.
 func (e *evaluator) testMoney(hours []*Hour, currency string, found stakes) (r Reason, fails bool) {
-	r = Reason{Rule: Money, Window: hours[0].window().Union(hours[len(hours)-1].window()), Currency: currency, Amount: found.of(currency)}
+	r = Reason{Rule: Money, Window: spanOf(hours), Currency: currency, Amount: found.of(currency)}
 	if !r.Amount.IsPositive() {
 		return r, false
 	}

@@ -37,7 +37,7 @@ func (h *Hour) inOutage(kind recon.Kind) bool {
 }
 
 func (e *evaluator) newSample(kind recon.Kind, hours []*Hour) *sample {
-	s := &sample{Window: hours[0].window().Union(hours[len(hours)-1].window()), kind: kind, segments: map[report.Segment]*count{}}
+	s := &sample{Window: spanOf(hours), kind: kind, segments: map[report.Segment]*count{}}
 	var late rate
 	for _, h := range hours {
 		if h.telling() && (len(hours) == 1 || !h.inOutage(kind)) {

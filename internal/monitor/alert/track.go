@@ -53,11 +53,7 @@ func alertingSpans(hours []Hour) (spans []recon.Window) {
 				span.Start = recon.Earliest(span.Start, joins)
 			}
 		}
-		if last := len(spans) - 1; last >= 0 && !span.Start.After(spans[last].End) {
-			spans[last] = spans[last].Union(span)
-		} else {
-			spans = append(spans, span)
-		}
+		spans = recon.AppendJoined(spans, span)
 	}
 	return spans
 }

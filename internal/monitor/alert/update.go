@@ -224,7 +224,7 @@ func (e *evaluator) judgeTogether(today *day, changed map[*Hour]stakes) {
 	}
 	if slices.ContainsFunc(lossKinds, left) {
 		// An hour is in the last day of each of the next 23 too.
-		for _, h := range pointers(Within(e.hours, hours[0].window().Union(hours[len(hours)-1].window()).Widen(0, oneDay-time.Hour))) {
+		for _, h := range pointers(Within(e.hours, spanOf(hours).Widen(0, oneDay-time.Hour))) {
 			e.judgeCeiling(h)
 		}
 	}

@@ -129,4 +129,12 @@ func (h *History) Incident(ctx context.Context, id string, now time.Time) (recor
 	return record, nil
 }
 
+// ValueText is the incident's value, or "" if its pair is not split.
+func (i *Incident) ValueText() string {
+	if i.Value == nil {
+		return ""
+	}
+	return *i.Value
+}
+
 func (i *Incident) ids() []string { return append([]string{i.ID}, i.Merged...) }

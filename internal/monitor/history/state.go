@@ -90,6 +90,14 @@ type Delivery struct {
 // Within returns the hours that begin in a window.
 func (s *State) Within(window recon.Window) []alert.Hour { return alert.Within(s.Hours, window) }
 
+// Hour returns the record of the hour that starts at a time, or nil.
+func (s *State) Hour(start time.Time) *alert.Hour {
+	if found := s.Within(recon.Window{Start: start, End: start.Add(time.Hour)}); len(found) > 0 {
+		return &found[0]
+	}
+	return nil
+}
+
 // Oldest is the start of the hours that the state holds.
 func (s *State) Oldest() time.Time {
 	if len(s.Hours) == 0 {

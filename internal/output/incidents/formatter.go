@@ -62,7 +62,7 @@ func (s View) IncidentCommand(words ...string) []string {
 // Message is the news of an incident, without its ID and data.
 func (d Formatter) Message(incident history.Incident, news alert.News) notify.Message {
 	s := d.View(incident)
-	m := notify.Message{Pair: incident.Pair, Value: *cmp.Or(incident.Value, new("")), Incident: incident.ID, Event: notify.Event(news)}
+	m := notify.Message{Pair: incident.Pair, Value: incident.ValueText(), Incident: incident.ID, Event: notify.Event(news)}
 	m.Title = fmt.Sprintf("%s: incident %s %s: %s", s.Owner(), incident.ID, news, s.Headline())
 	m.Lines = s.Facts()
 	if !incident.Alerting {
