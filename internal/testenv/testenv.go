@@ -1,8 +1,8 @@
-// Package testenv gives tests a real ClickHouse and a real S3 server.
+// Package testenv gives tests a real ClickHouse, PostgreSQL, MariaDB and S3 server.
 //
 // Each server starts when the first test asks for it, is shared by the tests
 // of one binary, and ends with that binary. A server that cannot be had is a failure
-// that says what to install. A test skips only under -short, or outside CI for a lack of ZooKeeper.
+// that says what to install. A test skips only under -short, or outside CI for a lack of ZooKeeper, PostgreSQL or MariaDB.
 package testenv
 
 import (

@@ -21,16 +21,9 @@ const zooKeeperJar = "/usr/share/java/zookeeper.jar"
 // keeperConfig gives an engine the shared ZooKeeper, under a replica name of its own.
 func keeperConfig(t testing.TB) string {
 	t.Helper()
-	SkipIfShort(t)
 	_, noJar := os.Stat(zooKeeperJar)
 	_, noJava := exec.LookPath("java")
-	if err := errors.Join(noJar, noJava); err != nil {
-		const advice = "install libzookeeper-java and default-jre-headless"
-		if os.Getenv("CI") == "" {
-			t.Skip(advice)
-		}
-		t.Fatalf("%s: %v", advice, err)
-	}
+	needs(t, "install libzookeeper-java and default-jre-headless", errors.Join(noJar, noJava))
 	port, err := sharedZooKeeper()
 	must(t, err)
 	return fmt.Sprintf(`<zookeeper><node><host>127.0.0.1</host><port>%d</port></node></zookeeper>
