@@ -83,12 +83,14 @@ type Side struct {
 	Exponents recon.Exponents
 	// Statuses is empty when the side's words are compared as they are.
 	Statuses []recon.StatusWord
+	// Zone is that of a PostgreSQL or MySQL table's times that have none. It is nil if it was not given.
+	Zone *time.Location
 }
 
 // Table is an unquoted name. An empty Database means the connection's own.
 type Table struct {
 	Database, Name string
-	// Label names the file that the table is a copy of, if it is one.
+	// Label names the file or table that this one is a copy of, if it is one.
 	Label string
 }
 

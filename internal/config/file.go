@@ -90,7 +90,7 @@ func readTableOrFile(v value, side *Side) error {
 	// A mistake in the keys is left to the reading below.
 	entries, _ := v.entries()
 	if !slices.ContainsFunc(entries, func(e entry) bool { return e.key == "file" && !e.isNull() }) {
-		return readSide(v, slices.Concat(sideFields, fileFields(refuseOnTable)), side)
+		return readSide(v, slices.Concat(sideFields, fileFields(readTableOption)), side)
 	}
 	side.File = &File{}
 	keys := fields[Side]{{"columns", readFileColumns}}
@@ -136,7 +136,12 @@ func readHeader(v value, f *File) error {
 	return nil
 }
 
-func refuseOnTable(_ fileOption, v value, _ *Side) error {
+// readTableOption refuses all but the zone, of which only the DSN can tell whether it has a use.
+func readTableOption(option fileOption, v value, s *Side) (err error) {
+	if option.key == "timezone" {
+		s.Zone, err = parsed(v, parseZone)
+		return err
+	}
 	return v.errorf(`is for a side with "file:" in place of "table:"; remove it`)
 }
 

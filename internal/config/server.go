@@ -25,14 +25,26 @@ func (t Template) resolveDSN() (recon.Secret, error) {
 // For returns how to reach the server of a side or of the delivery log: by its
 // own DSN if it has one, and with the warehouse's limits.
 func (w Warehouse) For(side recon.Side, conf Side) (Warehouse, error) {
-	if !conf.DSN.IsSet() {
-		return w, nil
-	}
 	var err error
-	w.DSN, err = conf.DSN.resolveDSN()
-	w.Owner = side
+	if conf.DSN.IsSet() {
+		w.Owner = side
+		if w.DSN, err = conf.DSN.resolveDSN(); err != nil {
+			return w, err
+		}
+	}
+	switch inClickHouse := w.Dialect() == recon.ClickHouse; {
+	case inClickHouse && conf.Zone != nil:
+		err = recon.Usagef("%s.timezone: is for a file, or a table in PostgreSQL or MySQL; remove it", side)
+	case !inClickHouse && conf.Final != nil:
+		err = recon.Usagef("%s.final: is for a table in ClickHouse; remove it", side)
+	case !inClickHouse && side == recon.DeliveryLog:
+		err = ErrLogOutsideClickHouse
+	}
 	return w, err
 }
+
+// ErrLogOutsideClickHouse refuses a delivery log that is in another database.
+var ErrLogOutsideClickHouse = recon.Usagef("delivery_log: it must be in ClickHouse, not in PostgreSQL or MySQL; give it a dsn that names a ClickHouse server, or remove it")
 
 // DSNKey names the key that gave the DSN.
 func (w Warehouse) DSNKey() string {

@@ -38,6 +38,7 @@ type Conn struct {
 	profile  profile
 	// unbuffered is set once a proxy is seen to drop wait_end_of_query.
 	unbuffered atomic.Bool
+	copies     recon.Sides[Copy]
 
 	run     string
 	queries atomic.Uint64

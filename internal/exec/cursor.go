@@ -19,7 +19,9 @@ import (
 type Cost struct {
 	QueryID  string
 	RowsRead uint64
-	Elapsed  time.Duration
+	// RowsCopied came from another database for this query.
+	RowsCopied uint64
+	Elapsed    time.Duration
 }
 
 // Meter is told of rows as the server reads them. It may be nil.

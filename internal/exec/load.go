@@ -3,6 +3,7 @@ package exec
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
@@ -20,14 +21,19 @@ type Column struct {
 }
 
 // Load inserts blocks into a table of whrecon's own engine until the channel is closed.
-func (c *Conn) Load(ctx context.Context, table planner.TableName, blocks <-chan []Column) error {
+// They have the named columns, or with no names all.
+func (c *Conn) Load(ctx context.Context, table planner.TableName, blocks <-chan []Column, names ...string) error {
 	if !c.Local() {
 		return errors.New("a file is loaded only into the local engine, never into a warehouse")
 	}
 	ctx = clickhouse.Context(ctx, clickhouse.WithSettings(clickhouse.Settings{
 		"min_insert_block_size_rows": partRows, "async_insert": 0, "deduplicate_insert": "disable",
 	}))
-	batch, err := c.db.PrepareBatch(ctx, "INSERT INTO "+string(table.SQL()))
+	insert := "INSERT INTO " + string(table.SQL())
+	if len(names) > 0 {
+		insert += " (" + strings.Join(names, ", ") + ")"
+	}
+	batch, err := c.db.PrepareBatch(ctx, insert)
 	if err == nil {
 		defer batch.Close()
 		err = send(batch, blocks)

@@ -32,7 +32,7 @@ func (c Conns) RetryInterrupted(ctx context.Context, work func() error) error {
 }
 
 func (c *Conn) runOnce(ctx context.Context, r Request) (Cost, error) {
-	k, err := c.open(ctx, r.Statement, r.Meter)
+	k, err := c.openFilled(ctx, r)
 	if err != nil {
 		return Cost{}, err
 	}

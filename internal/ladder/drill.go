@@ -197,6 +197,9 @@ func (d *Session) runUntilBalanced(ctx context.Context) (*attempt, error) {
 			return nil, ctx.Err()
 		case <-time.After(wait):
 		}
+		if err := d.Trail.Conns.Refresh(ctx); err != nil {
+			return nil, err
+		}
 	}
 }
 

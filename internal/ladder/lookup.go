@@ -153,7 +153,12 @@ func (l *EventList) tally(j *classify.Result) {
 	if j.Unseen {
 		l.addUnseen(j)
 	}
-	l.unsettled = l.unsettled || j.Unsettled
+	l.unsettled = l.unsettled || j.Unsettled || j.Count() > 0 && len(j.Lost) == 0 && l.mayOutrunSnapshot()
+}
+
+// mayOutrunSnapshot reports whether the receiver can have rows that are newer than the sender's snapshot, with nothing to tell them by.
+func (d *Session) mayOutrunSnapshot() bool {
+	return d.Plan.Copied(recon.Sender) && !d.Trail.Conns.Receiver.Local() && !d.Rules.Mapped.Receiver.Has(recon.RecordedAt)
 }
 
 // addUnseen counts an event in flight of which the receiver has no row.

@@ -57,8 +57,13 @@ func (d *Session) dailyDelays(ctx context.Context, now time.Time) (days []float6
 
 // sampleWeek tries to read about so many events of a week that has so many rows.
 func (d *Session) sampleWeek(rows, events uint64, read func(planner.Sample) (found bool, err error)) error {
+	leastByTime := uint64(10)
+	if d.Plan.Copied(recon.Receiver) {
+		// A sample by ID would copy the whole week.
+		events, leastByTime = min(events, fetchedEvents), 2
+	}
 	sample := planner.Sample{OneIn: max(1, rows/min(events, d.Memory/sampledBytes))}
-	for sample.ByTime = sample.OneIn >= 10; ; sample.ByTime = false {
+	for sample.ByTime = sample.OneIn >= leastByTime; ; sample.ByTime = false {
 		// Times that come in lumps can fall between the stretches.
 		if found, err := read(sample); err != nil || found || !sample.ByTime {
 			return err

@@ -34,10 +34,12 @@ type builder struct {
 	beforeFinal string
 	// uncachedConditions numbers the conditions of uncached.
 	uncachedConditions int
+	// bounds has what is known of some conditions, by their SQL. See noteNeed.
+	bounds map[string]bound
 }
 
 func (p *Plan) begin(task recon.Task, side recon.Side) *builder {
-	b := &builder{plan: p, query: Statement{Task: task, Side: side}}
+	b := &builder{plan: p, query: Statement{Task: task, Side: side}, bounds: map[string]bound{}}
 	if side != "" {
 		b.layout = p.side(side).layout
 	}
@@ -90,10 +92,13 @@ type selectSpec struct {
 	stored bool
 	// estimate marks a query on which no answer depends. It may use the query condition cache, so that the index alone can answer it.
 	estimate bool
+	// part says that some of the rows give the same answer as all, and so are enough for a copy.
+	part Need
 }
 
 func (b *builder) read(side recon.Side, r selectSpec) string {
 	s := b.plan.side(side)
+	b.noteNeed(side, r)
 	b.query.Spread = b.query.Spread || s.schema.Spread
 	from, settings := s.source(r)
 	filter := s.filter()

@@ -85,6 +85,9 @@ func (s *projection) inFilter() string {
 
 func (p *Plan) noteEngine(s *projection) {
 	p.noteProjections(s)
+	if s.schema.Copy != nil {
+		p.Warnings = append(p.Warnings, s.schema.Copy.Warnings...)
+	}
 	switch {
 	case s.final != noFinal:
 		p.Notes = append(p.Notes, fmt.Sprintf("The %s is read with FINAL, so duplicates cannot be seen there.", s.side))

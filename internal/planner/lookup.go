@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"whrecon/internal/recon"
+	"whrecon/internal/timeset"
 )
 
 // LookUpKeys are some IDs to look up.
@@ -79,14 +80,17 @@ func (b *builder) byIDs(side recon.Side, span recon.Window, ids []string) select
 	for i, id := range ids {
 		keys[i] = TextKey(id)
 	}
-	r := selectSpec{first: colTextKey + " IN " + b.table(Table{Keys: keys}), where: []string{colKeyed, b.byIndex(side, ids)}}
+	first := b.matching(colTextKey+" IN "+b.table(Table{Keys: keys}), b.plan.idMatch(Match{Texts: ids}))
+	r := selectSpec{first: first, where: []string{colKeyed, b.byIndex(side, ids)}}
 	if !span.Empty() {
 		r.where = append(r.where, b.around(side, span))
 	}
 	return r
 }
 
-func (b *builder) among(keys []uint64) string { return colKey + " IN " + b.table(Table{Keys: keys}) }
+func (b *builder) among(keys []uint64) string {
+	return b.matching(colKey+" IN "+b.table(Table{Keys: keys}), b.plan.idMatch(Match{Hashes: keys, Hash: colKey}))
+}
 
 // around adds to a span the rows with no true time: an ID among them has arrived.
 func (b *builder) around(side recon.Side, span recon.Window) string {
@@ -95,5 +99,5 @@ func (b *builder) around(side recon.Side, span recon.Window) string {
 	if v.nullable {
 		conditions = append(conditions, call("isNull", v.sql))
 	}
-	return b.plan.side(side).onTime(anyOf(conditions))
+	return b.inTimes(b.plan.side(side).onTime(anyOf(conditions)), timeset.All().Minus(timeset.OfWindows(recon.TrueTimes)).Union(timeset.OfWindows(span)))
 }

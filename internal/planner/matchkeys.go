@@ -129,6 +129,7 @@ func (p *Plan) WithPlaceholders(keys []uint64) *Plan {
 		list[i] = fmt.Sprint(key)
 	}
 	narrowed := *p
+	narrowed.placeholders = keys
 	for _, side := range recon.BothSides {
 		s := *p.side(side)
 		s.aliases = slices.Clone(s.aliases)

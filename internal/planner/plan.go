@@ -26,6 +26,8 @@ type Plan struct {
 	secrets  []Table
 	// split is set by ByValue.
 	split recon.Role
+	// placeholders is set by WithPlaceholders.
+	placeholders []uint64
 }
 
 func (p *Plan) side(side recon.Side) *projection {
@@ -151,6 +153,8 @@ func (p *Plan) chooseMode() error {
 	for _, side := range recon.BothSides {
 		if s := p.side(side); s.final != noFinal || Replaces(s.schema.Stores) {
 			reasons = append(reasons, fmt.Sprintf("the %s's table replaces rows", side))
+		} else if versioned && s.schema.Copy != nil && s.schema.Copy.KeepsLastState {
+			reasons = append(reasons, fmt.Sprintf("the %s's table has one row for each event", side))
 		}
 	}
 	p.Rules.Mode = recon.History

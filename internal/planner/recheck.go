@@ -59,6 +59,7 @@ func (p *Plan) Newest(view *recon.View, ceiling time.Time) Query[uint64] {
 	return scalar[uint64](b.done(b.read(side, selectSpec{
 		columns: []string{fmt.Sprintf("toUInt64(greatest(max(%s), 0))", written)},
 		where:   []string{b.during(side, view.Near()), written + " <= " + b.number(ceiling.Unix())}, unmerged: true,
+		part: p.writtenPart(side, LastWritten, recon.Window{End: ceiling.Add(time.Second)}),
 	})))
 }
 
@@ -70,7 +71,7 @@ func (p *Plan) CountSentDuring(view *recon.View, span recon.Window) Query[uint64
 	return scalar[uint64](b.done(b.read(side, selectSpec{
 		columns:  []string{"count()"},
 		where:    []string{b.during(side, view.Near()), fmt.Sprintf("%[1]s >= %[2]s AND %[1]s < %[3]s", written, b.number(span.Start.Unix()), b.number(span.End.Unix()))},
-		unmerged: true,
+		unmerged: true, part: p.writtenPart(side, WrittenRows, span),
 	})))
 }
 

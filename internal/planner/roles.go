@@ -19,6 +19,9 @@ func newProjection(side recon.Side, roles recon.RoleList, conf config.Side, sche
 	if conf.Where != "" {
 		s.where = enclose(conf.Where)
 	}
+	if schema.Copy != nil {
+		s.where = string(schema.Copy.Filter)
+	}
 	for _, spec := range roles {
 		role := spec.Name
 		for _, expression := range schema.Roles[role] {

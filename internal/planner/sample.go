@@ -26,7 +26,10 @@ func Literal(text string) recon.SQL { return recon.SQL(quoteText(text)) }
 // Estimate asks the indexes how many rows s would read, and reads none.
 // It gives a count for each table that is a local MergeTree.
 func Estimate(s Statement) Query[uint64] {
-	s.SQL = "EXPLAIN ESTIMATE " + s.SQL
+	s.SQL, s.Needs = "EXPLAIN ESTIMATE "+s.SQL, slices.Clone(s.Needs)
+	for i, need := range s.Needs {
+		s.Needs[i] = Need{Side: need.Side}
+	}
 	var database, table string
 	var parts, rows, marks uint64
 	return scanInto(s, copyOf(&rows), &database, &table, &parts, &rows, &marks)
@@ -55,7 +58,7 @@ func (p *Plan) SampleNullTimes(side recon.Side, limit uint64) Query[SampleCounts
 func (b *builder) sampleStats(side recon.Side, when string, limit uint64) Query[SampleCounts] {
 	s := b.done(over(queries.SampleStats, [2]string{"side", b.read(side, selectSpec{
 		columns: []string{coarsen(colOccurred, b.layout.Occurred, time.Second) + " AS _wh_second", colKeyed + " AS _wh_identified"},
-		where:   []string{when}, limit: limit, unmerged: true,
+		where:   []string{when}, limit: limit, unmerged: true, part: Need{Portion: LastRows, Rows: limit},
 	})}))
 	var c SampleCounts
 	return scanInto(s, copyOf(&c), &c.Rows, &c.Unkeyed, &c.Latest)
@@ -103,9 +106,9 @@ func (p *Plan) RowsByLooseKey(side recon.Side, spans []recon.Window, keys []uint
 	for i, name := range columns {
 		extra[i] = fmt.Sprintf("%s AS %sown_%d", columnText(name), aliasPrefix, i)
 	}
-	return b.rows(loose, "1", extra...).from(b, selectSpec{
-		where: []string{b.during(side, spans...), colKeyed, loose + " IN " + b.table(Table{Keys: keys})}, limit: limit,
-	})
+	when := b.during(side, spans...)
+	wanted := b.matching(loose+" IN "+b.table(Table{Keys: keys}), Match{Role: recon.EventID, Hashes: keys, Hash: looseHash})
+	return b.rows(loose, "1", extra...).from(b, selectSpec{where: []string{when, colKeyed, wanted}, limit: limit})
 }
 
 func columnText(name string) string { return fmt.Sprintf("ifNull(toString(%s), '')", Identifier(name)) }

@@ -34,6 +34,8 @@ type Schema struct {
 	Columns map[string]string
 	// Roles holds the mapped roles. Only event_id can have several parts.
 	Roles map[recon.Role][]Expression
+	// Copy is nil unless the table is the copy of one in another database.
+	Copy *Copy
 }
 
 // Rights say which settings a user may change.
@@ -54,6 +56,8 @@ type Expression struct {
 	Listed bool
 	// Digits is the length of the values of a number that stands for a time, if it is known.
 	Digits uint64
+	// Source is the SQL that fills a copy's column, in the dialect of its source.
+	Source recon.SQL
 }
 
 // TableName is a table with its database, so that no CTE can shadow it.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"whrecon/internal/recon"
+	"whrecon/internal/timeset"
 )
 
 // Scope is the part of a view that a query reads.
@@ -41,7 +42,7 @@ func (b *builder) scope(side recon.Side, scope Scope) []string {
 		for _, hour := range scope.Hours {
 			hours.Hours = append(hours.Hours, int32(hour))
 		}
-		conditions = append(conditions, b.hour(side, grid)+" IN "+b.table(hours))
+		conditions = append(conditions, b.inTimes(b.hour(side, grid)+" IN "+b.table(hours), timeset.OfWindows(grid.Spans(scope.Hours)...)))
 	}
 	conditions = append([]string{b.during(side, spans...), b.selected(scope.View)}, conditions...)
 	conditions = append(conditions, b.cutoff(side, scope.View))
@@ -99,7 +100,7 @@ func bySegment[V any](b *builder, grid recon.Grid, dimensions recon.Roles, count
 
 // during selects the rows of some spans.
 func (b *builder) during(side recon.Side, spans ...recon.Window) string {
-	return b.plan.side(side).onTime(b.inSpans(side, spans))
+	return b.inTimes(b.plan.side(side).onTime(b.inSpans(side, spans)), timeset.OfWindows(spans...))
 }
 
 // inSpans compares the bare time column, so that the table's index can be used.
@@ -130,7 +131,7 @@ func (b *builder) hasNullTime(side recon.Side) string {
 	if v.nullable {
 		zero = anyOf([]string{call("isNull", v.sql), zero})
 	}
-	return s.onTime(zero)
+	return b.inTimes(s.onTime(zero), timeset.Of(timeset.Span{From: timeset.First, To: 1}))
 }
 
 // hour numbers hours from the grid's origin; toStartOfHour would follow the column's zone.

@@ -64,7 +64,7 @@ func (p *Plan) StoredRows(search Search) Query[EventRow] {
 		inFilter = "1"
 	}
 	r := selectSpec{
-		where: []string{anyOf(wanted)}, stored: !search.Filtered, unmerged: true,
+		where: []string{b.matching(anyOf(wanted), p.keyMatches(search.Side, search.Keys)...)}, stored: !search.Filtered, unmerged: true,
 		limitBy: fmt.Sprintf("LIMIT %d BY %s", search.PerKey, strings.Join(found, ", ")),
 	}
 	if !search.Filtered {

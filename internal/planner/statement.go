@@ -22,6 +22,8 @@ type Statement struct {
 	Spread bool
 	// NoProjections asks to turn them off, if the user may.
 	NoProjections bool
+	// Needs are the rows that it reads of the sides that are copies.
+	Needs []Need
 
 	// part, if set, asks the same of a share of the IDs that is small enough to paste.
 	part *Statement
@@ -35,6 +37,8 @@ type Param struct {
 	Text   string
 	// IsQueryID makes the Text that of each run's query_id.
 	IsQueryID bool
+	// IsCount makes the Number the count that the statement's Need asks for.
+	IsCount bool
 }
 
 func (p Param) placeholder() string {

@@ -17,7 +17,7 @@ const MaxTotalsGroups = 500_000
 // CountNullTimes counts the rows that have no occurred_at.
 func (p *Plan) CountNullTimes(side recon.Side) Query[uint64] {
 	b := p.begin(recon.TaskNullTimes, side)
-	return scalar[uint64](b.done(b.read(side, selectSpec{columns: []string{"count()"}, where: []string{b.hasNullTime(side)}})))
+	return b.count(side, b.hasNullTime(side), selectSpec{})
 }
 
 // Extent gives the first and last true occurred_at of a side's rows, which are zero if it has none.
@@ -26,7 +26,7 @@ func (p *Plan) Extent(side recon.Side) Query[recon.Period] {
 	var first, last int64
 	return newResult([]field{{call("min", colOccurred), &first}, {call("max", colOccurred), &last}}, func() (recon.Period, error) {
 		return b.layout.period(first, last), nil
-	}).from(b, selectSpec{where: []string{b.during(side, recon.TrueTimes)}})
+	}).from(b, selectSpec{where: []string{b.during(side, recon.TrueTimes)}, part: Need{Portion: EndRows}})
 }
 
 // CardinalitySample is how many rows EstimateCardinality looks at.

@@ -14,13 +14,13 @@ const TraceRows = 20_000
 // TraceIDs fetches the rows of some IDs. A zero span is all time.
 func (p *Plan) TraceIDs(side recon.Side, span recon.Window, ids []string) Query[EventRow] {
 	b := p.begin(report.TaskTrace, side)
-	return b.traceRows(side, span, b.hasID(side, ids))
+	return b.traceRows(side, span, b.matching(b.hasID(side, ids), p.idMatch(Match{Texts: ids})))
 }
 
 // TraceClick fetches the rows that have a click ID.
 func (p *Plan) TraceClick(side recon.Side, span recon.Window, click string) Query[EventRow] {
 	b := p.begin(report.TaskTrace, side)
-	return b.traceRows(side, span, b.hasText(side, recon.ClickID, letterCases(click)))
+	return b.traceRows(side, span, b.matching(b.hasText(side, recon.ClickID, letterCases(click)), Match{Role: recon.ClickID, Texts: []string{click}}))
 }
 
 // TraceUnkeyed fetches the receiver's rows with no ID that have one of some match keys.
@@ -32,7 +32,7 @@ func (p *Plan) TraceUnkeyed(span recon.Window, keys *KeySet) Query[EventRow] {
 			alike = append(alike, colMatch[level]+" IN "+b.table(Table{Keys: keys[level]}))
 		}
 	}
-	return b.traceRows(recon.Receiver, span, "NOT "+colKeyed+" AND "+anyOf(alike))
+	return b.traceRows(recon.Receiver, span, b.matching("NOT "+colKeyed+" AND "+anyOf(alike), p.keyMatches(recon.Receiver, keys)...))
 }
 
 func (b *builder) traceRows(side recon.Side, span recon.Window, condition string) Query[EventRow] {

@@ -41,6 +41,9 @@ func (p *Plan) columns(side recon.Side) map[string]recon.Roles {
 		return file.Snapshot.Headers
 	}
 	schema := p.side(side).schema
+	if schema.Copy != nil {
+		return schema.Copy.Columns
+	}
 	columns := make(map[string]recon.Roles, len(schema.Columns))
 	for name := range schema.Columns {
 		columns[name] = nil

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"whrecon/internal/recon"
+	"whrecon/internal/timeset"
 	"whrecon/queries"
 )
 
@@ -31,7 +32,7 @@ const (
 // The count only sizes other queries.
 func (p *Plan) CountStored(task recon.Task, side recon.Side, span recon.Window) Query[uint64] {
 	b := p.begin(task, side)
-	return scalar[uint64](b.done(b.read(side, selectSpec{columns: []string{"count()"}, where: []string{b.during(side, span)}, unmerged: true, estimate: true})))
+	return b.count(side, b.during(side, span), selectSpec{unmerged: true, estimate: true})
 }
 
 // DailyDelay measures each day's p99 of the seconds to an event's first stored row.
@@ -70,7 +71,7 @@ func (p *Plan) SenderWrites(week recon.Window, sample Sample, keys []uint64) Que
 // KeepsStates reports whether a side's table is known not to replace an event's earlier rows.
 func (p *Plan) KeepsStates(side recon.Side) bool {
 	engine := p.side(side).schema.Stores
-	return !Replaces(engine) && !Opaque(engine) && p.pair.Sides.Of(side).File == nil
+	return !Replaces(engine) && !Opaque(engine) && p.pair.Sides.Of(side).File == nil && !p.Copied(side)
 }
 
 func (b *builder) writes(r selectSpec) Query[Entry[uint64, recon.Writes]] {
@@ -102,8 +103,9 @@ func (b *builder) sampled(week recon.Window, sample Sample) []string {
 	switch unit := b.layout.Occurred; {
 	case sample.ByTime:
 		// The hint only prunes; testing each row against every span would be slow.
-		where = append(where, call("indexHint", b.during(side, sample.stretches(week)...)),
-			fmt.Sprintf("(%s - %s) %% %d < %d", colOccurred, b.ticks(week.Start, unit), samplePeriod/unit, sample.stretch()/unit))
+		hint := call("indexHint", b.during(side, sample.stretches(week)...))
+		inStretch := fmt.Sprintf("(%s - %s) %% %d < %d", colOccurred, b.ticks(week.Start, unit), samplePeriod/unit, sample.stretch()/unit)
+		where = append(where, hint, b.inTimes(inStretch, timeset.OfWindows(sample.stretches(week)...)))
 	case sample.OneIn > 1:
 		where = append(where, fmt.Sprintf("%s %% %d = 0", colKey, sample.OneIn))
 	}

@@ -37,7 +37,7 @@ func NewRechecker(ctx context.Context, conns exec.Conns, pair config.Pair, windo
 		return nil, err
 	}
 	l := &Rechecker{Plan: plan, conns: conns, view: plan.OpenEndedView(window)}
-	if l.fields, err = source.SenderFields(ctx, conns.Sender, plan, fields); err != nil {
+	if l.fields, err = source.SenderFields(ctx, conns, plan, fields); err != nil {
 		return nil, err
 	}
 	return l, nil
@@ -50,6 +50,9 @@ func (l *Rechecker) BatchSize() int {
 
 // Loading finds the receiver's newest row up to ceiling, and counts what the sender sent between that and due.
 func (l *Rechecker) Loading(ctx context.Context, due, ceiling time.Time) (loading classify.Loading, err error) {
+	if err := l.conns.Refresh(ctx); err != nil {
+		return loading, err
+	}
 	newest, err := exec.One(ctx, l.conns, l.Plan.Newest(l.view, ceiling.Add(recon.ClockSlack)))
 	if err != nil {
 		return loading, err
@@ -85,6 +88,9 @@ const (
 
 // Recheck returns the state of each event, in the same order. The IDs must differ.
 func (l *Rechecker) Recheck(ctx context.Context, events []recon.Lost, depth Depth) ([]classify.EventState, error) {
+	if err := l.conns.Refresh(ctx); err != nil {
+		return nil, err
+	}
 	states := make([]classify.EventState, len(events))
 	k := recheckBatch{Rechecker: l, byID: make(map[string]*classify.EventState, len(events))}
 	if depth == Recent {

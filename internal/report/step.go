@@ -20,6 +20,8 @@ type Step struct {
 	Abridged bool      `json:"abridged,omitempty"`
 	RowsRead uint64    `json:"rows_read"`
 	Seconds  float64   `json:"seconds"`
+	// RowsCopied came from PostgreSQL or MySQL for this query. Seconds leaves out that time.
+	RowsCopied uint64 `json:"rows_copied,omitempty"`
 
 	// Examined and Differing count segments, or IDs on rung 5 and for repeats.
 	// Examined is 0 where it is not known.

@@ -43,7 +43,11 @@ func WithDigits(ctx context.Context, conn *exec.Conn, table planner.TableName, r
 }
 
 // SenderFields checks the extra fields of a redeliver block against the sender's table, and returns their SQL.
-func SenderFields(ctx context.Context, conn *exec.Conn, plan *planner.Plan, fields []config.Field) (expressions []recon.SQL, err error) {
+func SenderFields(ctx context.Context, conns exec.Conns, plan *planner.Plan, fields []config.Field) (expressions []recon.SQL, err error) {
+	if table, copied := conns.Copy(recon.Sender).(*tableCopy); copied {
+		return table.addFields(ctx, fields)
+	}
+	conn := conns.Sender
 	sender := table{conn: conn, name: plan.SenderTable()}
 	if sender.columns, err = exec.Map(ctx, conn, planner.Columns(sender.name)); err != nil {
 		return nil, err

@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"whrecon/internal/config"
 	"whrecon/internal/exec"
 	"whrecon/internal/planner"
@@ -14,14 +12,8 @@ import (
 )
 
 // loadFiles makes a table in the local engine of each side that is kept in files.
-func (s *Source) loadFiles(ctx context.Context, limits config.Warehouse) (err error) {
+func (s *Source) loadFiles(ctx context.Context) (err error) {
 	sides := s.Pair.Files()
-	if len(sides) == 0 {
-		return nil
-	}
-	if s.local, err = startLocal(ctx, limits); err != nil {
-		return err
-	}
 	var readers recon.Sides[*sheet.Reader]
 	var files recon.Sides[[]found]
 	// Both headers are checked before any long read.
@@ -91,30 +83,19 @@ func (l *local) inputs(ctx context.Context, files []found) (inputs []sheet.Input
 	return inputs, nil
 }
 
-// load reads and inserts at once.
 func (l *local) load(ctx context.Context, table planner.TableName, reader *sheet.Reader) error {
 	for _, statement := range createTable(table, reader.Columns) {
 		if err := l.admin.Execute(ctx, statement); err != nil {
 			return err
 		}
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	blocks := make(chan []exec.Column, 2)
-	group.Go(func() error { return l.admin.Load(ctx, table, blocks) })
-	group.Go(func() error {
-		defer close(blocks)
+	return l.insert(ctx, table, nil, func(ctx context.Context, emit func([]exec.Column) error) error {
 		return reader.Read(ctx, func(block sheet.Block) error {
 			columns := make([]exec.Column, len(block))
 			for i, values := range block {
 				columns[i] = exec.Column(values)
 			}
-			select {
-			case blocks <- columns:
-				return nil
-			case <-ctx.Done():
-				return ctx.Err()
-			}
+			return emit(columns)
 		})
 	})
-	return group.Wait()
 }

@@ -18,6 +18,10 @@ func Inspect(ctx context.Context, conns exec.Conns, pair config.Pair) (*planner.
 	var schemas recon.Sides[planner.Schema]
 	// One after the other, so that the same mistake always gets the same message.
 	for _, side := range pair.Given() {
+		if table, copied := conns.Copy(side).(*tableCopy); copied {
+			*schemas.Of(side) = table.schema()
+			continue
+		}
 		var err error
 		if *schemas.Of(side), err = inspectSide(ctx, *conns.Of(side), side, pair.Roles(), *pair.Sides.Of(side)); err != nil {
 			return nil, err
@@ -27,7 +31,7 @@ func Inspect(ctx context.Context, conns exec.Conns, pair config.Pair) (*planner.
 	if err != nil {
 		return nil, err
 	}
-	if conns.Sender == conns.Receiver && reflect.DeepEqual(schemas.Sender, schemas.Receiver) && pair.Sides.Sender.Where == pair.Sides.Receiver.Where {
+	if sameCopy(conns) || conns.Sender == conns.Receiver && reflect.DeepEqual(schemas.Sender, schemas.Receiver) && pair.Sides.Sender.Where == pair.Sides.Receiver.Where {
 		plan.Warnings = append(plan.Warnings, "Both sides read the same rows and columns of one table, so a match proves nothing: check table and where.")
 	}
 	if conns.CrossServer() {
@@ -45,6 +49,12 @@ func Inspect(ctx context.Context, conns exec.Conns, pair config.Pair) (*planner.
 		}
 	}
 	return plan, nil
+}
+
+func sameCopy(conns exec.Conns) bool {
+	sender, _ := conns.Copy(recon.Sender).(*tableCopy)
+	receiver, _ := conns.Copy(recon.Receiver).(*tableCopy)
+	return sender != nil && receiver != nil && sender.origin == receiver.origin
 }
 
 func inspectSide(ctx context.Context, conn *exec.Conn, side recon.Side, roles recon.RoleList, conf config.Side) (planner.Schema, error) {

@@ -20,7 +20,7 @@ type Previewer struct {
 
 // NewPreviewer finds the pair's files. The caller must Close the result.
 func NewPreviewer(ctx context.Context, limits config.Warehouse, pair config.Pair) (*Previewer, error) {
-	l, err := startLocal(ctx, limits)
+	l, err := startLocal(ctx, limits, "files")
 	if err != nil {
 		return nil, err
 	}

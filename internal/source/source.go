@@ -1,4 +1,4 @@
-// Package source connects to a pair's two sides, loads those that are files, and inspects the tables.
+// Package source connects to a pair's two sides, loads those that are files or in other databases, and inspects the tables.
 package source
 
 import (
@@ -18,7 +18,8 @@ type Source struct {
 
 	// servers holds one connection for each DSN, so that tables which share one are joined in place.
 	servers map[string]*exec.Conn
-	// local is nil until a side turns out to be a file.
+	copies  []*tableCopy
+	// local is nil if both sides are in ClickHouse.
 	local *local
 }
 
@@ -55,20 +56,66 @@ func open(ctx context.Context, warehouse config.Warehouse, pair config.Pair) (*S
 
 func (s *Source) open(ctx context.Context, warehouse config.Warehouse) (err error) {
 	for _, side := range s.Pair.Given() {
-		if s.Pair.Sides.Of(side).File != nil {
-			continue
-		}
-		if *s.Conns.Of(side), err = s.connect(ctx, warehouse, side, *s.Pair.Sides.Of(side)); err != nil {
+		if err := s.openTable(ctx, warehouse, side); err != nil {
 			return err
 		}
 	}
-	if log := s.Pair.DeliveryLog; log != nil && (log.DSN.IsSet() || s.Pair.Sides.Sender.File != nil) {
+	log := s.Pair.DeliveryLog
+	if log != nil && !log.DSN.IsSet() && len(s.copies) > 0 && s.copies[0].side == recon.Sender {
+		return config.ErrLogOutsideClickHouse
+	}
+	if log != nil && (log.DSN.IsSet() || s.Pair.Sides.Sender.File != nil) {
 		if s.Conns.Log, err = s.connect(ctx, warehouse, recon.DeliveryLog, *log); err != nil {
 			return err
 		}
 	}
-	// Files come last, so that a wrong password need not wait for them.
-	return s.loadFiles(ctx, warehouse)
+	// The local engine comes last, so that a wrong password need not wait for it.
+	return s.openLocal(ctx, warehouse)
+}
+
+func (s *Source) openTable(ctx context.Context, warehouse config.Warehouse, side recon.Side) error {
+	conf := *s.Pair.Sides.Of(side)
+	if conf.File != nil {
+		return nil
+	}
+	server, err := warehouse.For(side, conf)
+	if err != nil {
+		return err
+	}
+	if server.Dialect() == recon.ClickHouse {
+		*s.Conns.Of(side), err = s.connect(ctx, warehouse, side, conf)
+		return err
+	}
+	table, err := openCopy(ctx, server, s.Pair, side)
+	if err == nil {
+		s.copies = append(s.copies, table)
+	}
+	return err
+}
+
+// openLocal starts the local engine for the sides that are not in ClickHouse.
+func (s *Source) openLocal(ctx context.Context, limits config.Warehouse) (err error) {
+	switch {
+	case len(s.copies) > 0:
+		s.local, err = startLocal(ctx, limits, "tables in "+s.copies[0].reader.Product)
+	case len(s.Pair.Files()) > 0:
+		s.local, err = startLocal(ctx, limits, "files")
+	default:
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	if err := s.loadFiles(ctx); err != nil {
+		return err
+	}
+	names := &valueNames{conns: &s.Conns, known: map[hashed]string{}}
+	for _, table := range s.copies {
+		table.local, table.names, *s.Conns.Of(table.side) = s.local, names, s.local.reader
+		s.local.reader.SetCopy(table.side, table)
+	}
+	// The snapshots that the rows come from are taken now, after whatever took long.
+	return s.Conns.Refresh(ctx)
 }
 
 func (s *Source) connect(ctx context.Context, warehouse config.Warehouse, side recon.Side, conf config.Side) (*exec.Conn, error) {
@@ -93,6 +140,9 @@ func (s *Source) connect(ctx context.Context, warehouse config.Warehouse, side r
 func (s *Source) Close() {
 	for _, conn := range s.servers {
 		_ = conn.Close()
+	}
+	for _, table := range s.copies {
+		table.reader.Close()
 	}
 	if s.local != nil {
 		s.local.close()

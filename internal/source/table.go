@@ -13,7 +13,6 @@ import (
 // The engine's default database takes any file in its folder for a table.
 const localDatabase = "files"
 
-// createTable neither sorts nor merges: the table is read a few times and dropped.
 func createTable(table planner.TableName, columns []*sheet.Column) []recon.SQL {
 	definitions := make([]string, len(columns))
 	for i, c := range columns {
@@ -23,10 +22,15 @@ func createTable(table planner.TableName, columns []*sheet.Column) []recon.SQL {
 		}
 		definitions[i] = string(planner.Identifier(c.Name)) + stored
 	}
+	return tableOf(table, definitions, "tuple()")
+}
+
+// tableOf makes a table that is never merged: it is read a few times and dropped.
+func tableOf(table planner.TableName, definitions []string, order string) []recon.SQL {
 	return []recon.SQL{
-		recon.SQL(fmt.Sprintf("CREATE TABLE %s (%s) ENGINE = MergeTree ORDER BY tuple() SETTINGS parts_to_delay_insert = 100000, "+
+		recon.SQL(fmt.Sprintf("CREATE OR REPLACE TABLE %s (%s) ENGINE = MergeTree ORDER BY %s SETTINGS parts_to_delay_insert = 100000, "+
 			"parts_to_throw_insert = 100000, auto_statistics_types = '', ratio_of_defaults_for_sparse_serialization = 1",
-			table.SQL(), strings.Join(definitions, ", "))),
+			table.SQL(), strings.Join(definitions, ", "), order)),
 		"SYSTEM STOP MERGES " + table.SQL(),
 	}
 }

@@ -91,6 +91,7 @@ func (t *Trail) runner(done func(report.Step, error)) exec.RunnerFunc {
 		sql, abridged := r.Pasteable()
 		done(report.Step{
 			Task: r.Task, Side: r.Side, QueryID: cost.QueryID, SQL: sql, Abridged: abridged, RowsRead: cost.RowsRead, Seconds: cost.Elapsed.Seconds(),
+			RowsCopied: cost.RowsCopied,
 		}, err)
 		return cost, err
 	}

@@ -53,6 +53,16 @@ func instantsShowing(wall time.Time, zone *time.Location) []time.Time {
 	return found
 }
 
+// FirstInstant reads a wall time that nobody can be asked about. Of one that clocks showed
+// twice it takes the first, and one that they skipped has the offset from before.
+func FirstInstant(wall time.Time, zone *time.Location) time.Time {
+	if instants := instantsShowing(wall, zone); len(instants) > 0 {
+		return instants[0]
+	}
+	before, _ := offsetsAround(wall, zone)
+	return wall.Add(-before)
+}
+
 // offsetsAround returns the offsets on either side of any change that can
 // affect wall. No offset reaches a day, and no zone changes twice in two.
 func offsetsAround(wall time.Time, zone *time.Location) (before, after time.Duration) {
