@@ -13,19 +13,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"whrecon/internal/config"
-	"whrecon/internal/exec"
 
 	"whrecon/internal/output"
 	"whrecon/internal/output/draft"
 	"whrecon/internal/output/terminal"
-	"whrecon/internal/planner"
 	"whrecon/internal/recon"
-	"whrecon/internal/setup/guess"
-	"whrecon/internal/source"
 )
 
 type initFlags struct {
-	sides             recon.Sides[string]
+	sides, dsns       recon.Sides[string]
 	config, dsn, name string
 	// options has the values of each of readOptionFlags.
 	options [len(readOptionFlags)][]string
@@ -40,6 +36,7 @@ func (a *app) initCommand() *cobra.Command {
 		Long: `Write a config that maps the columns of two tables or files to roles. Each guess
 is marked, with other possible columns. The config never holds a password.
 
+A table may be in ClickHouse, PostgreSQL or MySQL.
 Of two tables only the names and types are read, so run check next. With a
 file, the events that both sides have also show the key, the amount and how to
 read the file. What they do not show is refused, with the flag to add. A flag
@@ -52,6 +49,7 @@ Exit codes:
 		Example: `  whrecon init --sender sent.csv --receiver partner.xlsx
   export ` + config.DSNVariable + `=clickhouse://reader:PASSWORD@localhost:9000/dwh
   whrecon init --sender dwh.postbacks_sent --receiver dwh.conversions
+  whrecon init --sender orders --sender-dsn postgres://reader@db/shop --receiver got
   whrecon init --sender sent --receiver got --name acme --config acme.yaml
   whrecon init --sender sent --receiver 'in/*.csv' --encoding windows-1251`,
 		Args: cobra.NoArgs,
@@ -60,6 +58,7 @@ Exit codes:
 	flags := command.Flags()
 	for _, side := range recon.BothSides {
 		flags.StringVar(f.sides.Of(side), string(side), "", "take the "+string(side)+" from `TABLE|FILE`: DB.TABLE, a path, a quoted glob or an s3:// URL")
+		flags.StringVar(f.dsns.Of(side), string(side)+"-dsn", "", "find the "+string(side)+"'s table at `DSN` (default $"+draft.DSNVariable(side)+", then --dsn)")
 	}
 	flags.StringVar(&f.config, "config", "", "write this `FILE` (default $"+configVariable+", then ./"+defaultConfig+")")
 	flags.StringVar(&f.dsn, "dsn", "", "connect to `DSN` (default $"+config.DSNVariable+")")
@@ -122,96 +121,10 @@ func (f initFlags) draft(path string) (pair config.Pair, d draft.Config, err err
 	return pair, d, nil
 }
 
-func (f initFlags) warehouse(d draft.Config) (config.Warehouse, error) {
-	from, dsn := "--dsn", f.dsn
-	if dsn == "" {
-		from, dsn = config.DSNVariable, os.Getenv(config.DSNVariable)
-	}
-	if dsn == "" {
-		table := f.sides.Sender
-		if d.Files.Sender != nil {
-			table = f.sides.Receiver
-		}
-		return config.Warehouse{}, recon.Usagef("there is no file %s; if it is a table, say where the tables are: "+
-			"set %s, or give --dsn, as in clickhouse://reader@localhost:9000/dwh", table, from)
-	}
-	warehouse, err := config.WarehouseAt(dsn)
-	if err != nil {
-		return warehouse, recon.Usagef("%s: %w", from, err)
-	}
-	return warehouse, nil
-}
-
-// notes say why the next command would not log in as this one did.
-func (f initFlags) notes(d draft.Config) []string {
-	variable := os.Getenv(config.DSNVariable)
-	switch {
-	case !d.HasTable() || f.dsn == "" || f.dsn == variable:
-	case variable != "":
-		return []string{config.DSNVariable + " is set to a different DSN than --dsn, and overrides the file. Change it before you continue."}
-	case d.Secretive:
-		return []string{"The file has no password. Before you continue, set " + config.DSNVariable + " to the whole DSN."}
-	}
-	return nil
-}
-
-// guess fills in what the tables and files show.
-func (f initFlags) guess(ctx context.Context, pair config.Pair, d *draft.Config) error {
-	var inputs recon.Sides[guess.Input]
-	if !d.HasTable() {
-		return guessWithFiles(ctx, nil, pair, inputs, d)
-	}
-	warehouse, err := f.warehouse(*d)
-	if err != nil {
-		return err
-	}
-	d.DSN, d.Secretive = warehouse.PublicDSN()
-	conn, err := exec.Connect(ctx, warehouse)
-	if err != nil {
-		return keysAsFlags(err)
-	}
-	defer conn.Close()
-	for _, side := range recon.BothSides {
-		if *d.Files.Of(side) != nil {
-			continue
-		}
-		if *d.Tables.Of(side), inputs.Of(side).Types, err = source.Describe(ctx, conn, side, *d.Tables.Of(side)); err != nil {
-			return keysAsFlags(err)
-		}
-		pair.Sides.Of(side).Table = *d.Tables.Of(side)
-	}
-	switch {
-	case d.HasFile():
-		return guessWithFiles(ctx, conn, pair, inputs, d)
-	case d.Tables.Sender == d.Tables.Receiver:
-		return recon.Usagef("--sender and --receiver are both %s, which would always match itself; "+
-			"name two tables, or write the config by hand with a where for each side", d.Tables.Sender)
-	}
-	return guessRoles(ctx, conn, inputs, pair, d)
-}
-
-// guessRoles also reads the unit of a table's number that stands for a time.
-func guessRoles(ctx context.Context, conn *exec.Conn, inputs recon.Sides[guess.Input], pair config.Pair, d *draft.Config) error {
-	d.Mapping = guess.Roles(inputs, pair.Zone)
-	for _, side := range recon.BothSides {
-		choices := d.Sides.Of(side).Choices
-		for i, c := range choices {
-			if c.Converted.SQL == "" {
-				continue
-			}
-			column, err := source.WithDigits(ctx, conn, planner.TableName(*d.Tables.Of(side)), c.Role, c.Converted)
-			if err != nil {
-				return keysAsFlags(err)
-			}
-			choices[i].SQL = []recon.SQL{column.AsTime()}
-		}
-	}
-	return nil
-}
-
 // keysAsFlags renames the keys in an error, since there is no config yet.
 func keysAsFlags(err error) error {
-	text := strings.NewReplacer("sender.table", "--sender", "receiver.table", "--receiver", "warehouse.dsn", "--dsn").Replace(err.Error())
+	text := strings.NewReplacer("sender.table", "--sender", "receiver.table", "--receiver", "warehouse.dsn", "--dsn",
+		"sender.dsn", "--sender-dsn", "receiver.dsn", "--receiver-dsn").Replace(err.Error())
 	if errors.Is(err, recon.ErrUsage) {
 		return recon.Usagef("%s", text)
 	}

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"whrecon/internal/config"
-	"whrecon/internal/exec"
 	"whrecon/internal/output/draft"
 	"whrecon/internal/recon"
 	"whrecon/internal/setup/guess"
@@ -51,6 +50,8 @@ func (f initFlags) applyReading(pair *config.Pair, d *draft.Config) error {
 			name, rest, _ := strings.Cut(value, "=")
 			var err error
 			switch side := recon.Side(name); {
+			case flag.name == "timezone" && (side == recon.Sender || side == recon.Receiver) && *d.Files.Of(side) == nil:
+				err, sides = pair.Sides.Of(side).SetZone(rest), nil
 			case side == recon.Sender || side == recon.Receiver:
 				err, sides, value = setReadOption(pair, flag.name, value), []recon.Side{side}, rest
 			case flag.name == "timezone":
@@ -74,8 +75,8 @@ func (f initFlags) applyReading(pair *config.Pair, d *draft.Config) error {
 	return nil
 }
 
-// guessWithFiles maps a pair of which one side or both are files. conn is nil if neither is a table.
-func guessWithFiles(ctx context.Context, conn *exec.Conn, pair config.Pair, inputs recon.Sides[guess.Input], d *draft.Config) error {
+// guessWithFiles maps a pair of which one side or both are files.
+func guessWithFiles(ctx context.Context, tables initTables, pair config.Pair, inputs recon.Sides[guess.Input], d *draft.Config) error {
 	files, err := source.NewPreviewer(ctx, config.Bare().Warehouse, pair)
 	if err != nil {
 		return err
@@ -91,22 +92,24 @@ func guessWithFiles(ctx context.Context, conn *exec.Conn, pair config.Pair, inpu
 			return err
 		}
 	}
-	if err := findSharedEvents(ctx, conn, files, pair, &inputs); err != nil {
+	if err := findSharedEvents(ctx, tables, files, pair, &inputs); err != nil {
 		return err
 	}
-	if err := guessRoles(ctx, conn, inputs, pair, d); err != nil {
+	if err := guessRoles(ctx, tables, inputs, pair, d); err != nil {
 		return err
 	}
 	return tryFiles(ctx, files, *d)
 }
 
 // findSharedEvents adds to each side's rows those of the other's events, since two samples of large sides seldom meet.
-func findSharedEvents(ctx context.Context, conn *exec.Conn, files *source.Previewer, pair config.Pair, inputs *recon.Sides[guess.Input]) (err error) {
+func findSharedEvents(ctx context.Context, tables initTables, files *source.Previewer, pair config.Pair, inputs *recon.Sides[guess.Input]) (err error) {
 	first := *inputs
 	for _, side := range recon.BothSides {
 		switch in, other := inputs.Of(side), *first.Of(side.Other()); {
+		case tables.Of(side).other != nil:
+			in.Previews, err = source.PreviewDatabase(ctx, tables.Of(side).other, other.SearchIn(in.Types))
 		case in.File == nil:
-			in.Previews, err = source.PreviewTable(ctx, conn, pair.Sides.Of(side).Table, other.SearchIn(in.Types))
+			in.Previews, err = source.PreviewTable(ctx, tables.Of(side).conn, pair.Sides.Of(side).Table, other.SearchIn(in.Types))
 		case in.Partial() && other.File != nil:
 			in.Previews, err = files.Previews(ctx, pair, side, other.IDs())
 		}

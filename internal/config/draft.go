@@ -30,6 +30,12 @@ func (p *Pair) SetName(text string) (err error) {
 	return err
 }
 
+// SetZone gives the zone of a table's times that have none.
+func (s *Side) SetZone(text string) (err error) {
+	s.Zone, err = parseZone(text)
+	return err
+}
+
 // WarehouseAt returns a warehouse with the default limits.
 func WarehouseAt(dsn string) (w Warehouse, err error) {
 	w = defaultWarehouse

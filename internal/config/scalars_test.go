@@ -72,7 +72,7 @@ func TestDSNs(t *testing.T) {
 		"https://u:p@host/dwh":            "https://u:p@host/dwh?secure=true",
 		"HTTPS://host:8443?compress=gzip": "https://host:8443?compress=gzip&secure=true",
 		"${DSN}":                          "!not expanded",
-		"postgres://host:5432":            "!must start with",
+		"mongodb://host:27017":            "!must start with",
 		"clickhouse://host/dwh":           "!no valid port",
 		"http://host:99999":               "!no valid port",
 		"clickhouse:///dwh":               "!not a valid DSN",

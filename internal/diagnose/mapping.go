@@ -11,7 +11,8 @@ type Mapping struct {
 	// Columns has a role's column, or one for each part of a composite key.
 	Columns map[recon.Role][]Column
 	// IsFile marks a side whose SQL sees text, and whose types come from its values.
-	IsFile bool
+	IsFile  bool
+	Dialect recon.Dialect
 	// MapsStatuses marks a side with a list of statuses.
 	MapsStatuses bool
 }
@@ -41,7 +42,12 @@ func (m *Mapping) amount() (recon.Role, Column) {
 	if len(m.Columns[recon.Amount]) > 0 {
 		role = recon.Amount
 	}
-	return role, m.only(role)
+	column := m.only(role)
+	if m.Dialect != recon.ClickHouse {
+		// The advice on rounding is in ClickHouse's SQL.
+		column.SQL = ""
+	}
+	return role, column
 }
 
 func columnLine(side recon.Side, role recon.Role, sql ...recon.SQL) report.ConfigLine {

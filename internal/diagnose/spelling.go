@@ -134,7 +134,10 @@ func (d *diagnosis) spellingLines(role recon.Role) (lines []report.ConfigLine) {
 			if column.SQL == "" {
 				return nil
 			}
-			parts = append(parts, normalized(column, others[i], among(spelling.For(role), needed[i])))
+			parts = append(parts, normalized(d.mappings.Of(side).Dialect, column, others[i], among(spelling.For(role), needed[i])))
+			if parts[i] == "" {
+				return nil
+			}
 			changed = changed || parts[i] != column.SQL
 		}
 		if changed {
@@ -144,7 +147,7 @@ func (d *diagnosis) spellingLines(role recon.Role) (lines []report.ConfigLine) {
 	return lines
 }
 
-func normalized(column, other Column, needed spelling.Normalizers) recon.SQL {
+func normalized(dialect recon.Dialect, column, other Column, needed spelling.Normalizers) recon.SQL {
 	switch {
 	case len(needed) == 0:
 	case column.Exact && column.Scale == 0 && !slices.Contains(needed, spelling.NoDashes) && !slices.Contains(needed, spelling.NoZeros):
@@ -154,5 +157,5 @@ func normalized(column, other Column, needed spelling.Normalizers) recon.SQL {
 		// Text is compared with a UUID in any letter case, but not with its text.
 		needed = append(needed, spelling.Lower)
 	}
-	return needed.SQL(column.SQL, column.Type)
+	return needed.SQL(dialect, column.SQL, column.Type)
 }

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -19,6 +20,8 @@ type Copy struct {
 	Columns map[string]recon.Roles
 	// KeepsLastState is set when a unique index leaves no room for an event's earlier states.
 	KeepsLastState bool
+	// WallTime is set when occurred_at has no zone of its own.
+	WallTime bool
 	// TimeIndexed is false if the table is known to have no index that starts with occurred_at.
 	TimeIndexed bool
 	Warnings    []string
@@ -122,6 +125,17 @@ func (b *builder) nearTimes(side recon.Side, times timeset.Set) string {
 	}
 	return b.around(side, span)
 }
+
+// Dialect is the SQL of a side's config.
+func (s Schema) Dialect() recon.Dialect {
+	if s.Copy == nil {
+		return recon.ClickHouse
+	}
+	return s.Copy.Dialect
+}
+
+// Written is the expression as the config has it.
+func (e Expression) Written() Expression { return *cmp.Or(e.Source, &e) }
 
 // Copied reports whether a side is read from a copy that is filled on demand.
 func (p *Plan) Copied(side recon.Side) bool { return p.side(side).schema.Copy != nil }

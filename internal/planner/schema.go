@@ -56,8 +56,8 @@ type Expression struct {
 	Listed bool
 	// Digits is the length of the values of a number that stands for a time, if it is known.
 	Digits uint64
-	// Source is the SQL that fills a copy's column, in the dialect of its source.
-	Source recon.SQL
+	// Source is what fills a copy's column: SQL in the source's dialect, and the ClickHouse type that is most like its own.
+	Source *Expression
 }
 
 // TableName is a table with its database, so that no CTE can shadow it.

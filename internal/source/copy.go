@@ -45,27 +45,13 @@ func openCopy(ctx context.Context, server config.Warehouse, pair config.Pair, si
 	}
 	conf := pair.Sides.Of(side)
 	c := &tableCopy{side: side}
-	table, err := snapshot.Table(ctx, side, conf.Table)
-	if err == nil {
-		c.reader, err = table.Map(ctx, pair)
-	}
-	if err != nil {
+	if c.reader, err = snapshot.Reader(ctx, pair, side); err != nil {
 		snapshot.Close()
 		return nil, err
 	}
-	c.table = planner.TableName{Database: localDatabase, Name: string(side), Label: table.Name.String()}
-	c.origin = fmt.Sprint(server.DSN.Reveal(), table.Name, conf.Where, conf.Columns)
+	c.table = planner.TableName{Database: localDatabase, Name: string(side), Label: c.reader.Name.String()}
+	c.origin = fmt.Sprint(server.DSN.Reveal(), c.reader.Name, conf.Where, conf.Columns)
 	return c, nil
-}
-
-// CheckCopy holds a side's config against its table in PostgreSQL or MySQL, and names the table and the product.
-func CheckCopy(ctx context.Context, server config.Warehouse, pair config.Pair, side recon.Side) (recon.Source, error) {
-	c, err := openCopy(ctx, server, pair, side)
-	if err != nil {
-		return recon.Source{}, err
-	}
-	c.reader.Close()
-	return recon.Source{Table: c.table.String(), Engine: c.reader.Product}, nil
 }
 
 func storedName(column int) string { return fmt.Sprint("column_", column) }
@@ -111,7 +97,7 @@ func (c *tableCopy) schema() planner.Schema {
 	for i, column := range c.reader.Columns {
 		typeName, _, _ := column.Stored("")
 		if schema.Columns[storedName(i)] = typeName; column.Role != "" {
-			e := planner.Expression{SQL: recon.SQL(storedName(i)), Type: typeName, Listed: column.Listed, Source: column.Written}
+			e := planner.Expression{SQL: recon.SQL(storedName(i)), Type: typeName, Listed: column.Listed, Source: &planner.Expression{SQL: column.Written, Type: column.AsClickHouse()}}
 			schema.Roles[column.Role] = append(schema.Roles[column.Role], e)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"whrecon/internal/exec"
 	"whrecon/internal/planner"
 	"whrecon/internal/recon"
+	"whrecon/internal/source/database"
 	"whrecon/internal/source/sheet"
 )
 
@@ -74,15 +75,28 @@ func PreviewTable(ctx context.Context, conn *exec.Conn, table config.Table, sear
 		return nil, nil
 	}
 	query, header := search.Rows(planner.TableName(table))
+	rows, err := exec.All(ctx, conn, query)
+	return previewOf(search, header, rows), UnlessRefused(err)
+}
+
+// PreviewDatabase is PreviewTable for a table in PostgreSQL or MySQL.
+func PreviewDatabase(ctx context.Context, table *database.Table, search planner.IDSearch) ([]sheet.Preview, error) {
+	if len(search.IDs) == 0 || len(search.In) == 0 {
+		return nil, nil
+	}
+	header, rows, err := table.Search(ctx, search)
+	return previewOf(search, header, rows), err
+}
+
+func previewOf(search planner.IDSearch, header []string, rows [][]string) []sheet.Preview {
 	preview := sheet.Preview{Header: header}
-	err := exec.Each(ctx, conn, query, func(texts []string) error {
+	for _, texts := range rows {
 		row := make([]sheet.Cell, len(texts))
 		for i, text := range texts {
 			kind, _ := planner.KindOf(search.Types[header[i]])
 			row[i] = sheet.Cell{Text: text, Machine: kind == planner.KindInteger || kind == planner.KindFraction}
 		}
 		preview.Rows = append(preview.Rows, row)
-		return nil
-	})
-	return []sheet.Preview{preview}, UnlessRefused(err)
+	}
+	return []sheet.Preview{preview}
 }

@@ -123,8 +123,11 @@ func (ns Normalizers) Names() (names []string) {
 	return names
 }
 
-// SQL applies the normalizers to an expression of a ClickHouse type.
-func (ns Normalizers) SQL(sql recon.SQL, typeName string) recon.SQL {
+// SQL applies the normalizers to an expression of a ClickHouse type. It is empty if the dialect has no simple way to.
+func (ns Normalizers) SQL(dialect recon.Dialect, sql recon.SQL, typeName string) recon.SQL {
+	if dialect != recon.ClickHouse && len(ns) > 0 {
+		return ns.inOtherDatabase(dialect, sql, typeName)
+	}
 	text := string(sql)
 	if len(ns) > 0 && !stringType.MatchString(typeName) {
 		text = fmt.Sprintf("toString(%s)", text)

@@ -18,10 +18,22 @@ type Config struct {
 	Tables     recon.Sides[config.Table]
 	// Files is nil for a side that is a table.
 	Files recon.Sides[*File]
+	// Warehouse is the server of the tables that have none of their own in Servers.
+	Warehouse Server
+	Servers   recon.Sides[Server]
+	// Zones has the zone of a table's times that have none, where it has such times.
+	Zones recon.Sides[string]
+}
+
+// Server is how a config names one. It is zero for none.
+type Server struct {
 	// DSN holds no secret, and Secretive says that the one which was used did.
 	DSN       string
 	Secretive bool
 }
+
+// DSNVariable names the variable for a side's own DSN.
+func DSNVariable(side recon.Side) string { return "WHRECON_" + strings.ToUpper(string(side)) + "_DSN" }
 
 // undecided stands for a required role's column, and is none, so that no drill runs on a blind guess.
 const undecided = "CHOOSE_A_COLUMN"
@@ -30,12 +42,12 @@ const undecided = "CHOOSE_A_COLUMN"
 func (d Config) YAML() []byte {
 	var f yamlFile
 	f.comment(0, d.Basis()+" `whrecon check` tests them on the data.")
-	if d.HasTable() {
+	if d.Warehouse.DSN != "" {
 		f.line(0, "warehouse:", "")
-		if d.Secretive {
+		if d.Warehouse.Secretive {
 			f.comment(1, "This has no password. Put the whole DSN in "+config.DSNVariable+", which overrides this.")
 		}
-		f.line(1, "dsn: "+format.YAMLText(d.DSN), "")
+		f.line(1, "dsn: "+format.YAMLText(d.Warehouse.DSN), "")
 	}
 	f.comment(0, "store: /var/lib/whrecon  # or s3://BUCKET/PREFIX; run and redeliver need one")
 	f.line(0, "pairs:", "")
@@ -54,7 +66,7 @@ func (d Config) YAML() []byte {
 	}
 	f.customRoles(d.Proposals)
 	for _, side := range recon.BothSides {
-		f.side(side, *d.Tables.Of(side), *d.Files.Of(side), *d.Sides.Of(side))
+		f.side(side, d)
 		f.customColumns(side, d.Proposals)
 	}
 	return []byte(f.String())
@@ -99,12 +111,22 @@ func (f *yamlFile) comment(depth int, text string) {
 	}
 }
 
-func (f *yamlFile) side(side recon.Side, table config.Table, file *File, s guess.Side) {
+func (f *yamlFile) side(side recon.Side, d Config) {
+	table, file, server, s := *d.Tables.Of(side), *d.Files.Of(side), *d.Servers.Of(side), *d.Sides.Of(side)
 	f.line(2, string(side)+":", "")
+	switch {
+	case server.Secretive:
+		f.line(3, "dsn: {env: "+DSNVariable(side)+"}", server.DSN+", with its password")
+	case server.DSN != "":
+		f.line(3, "dsn: "+format.YAMLText(server.DSN), "")
+	}
 	if file != nil {
 		f.file(*file, s.Settings)
 	} else {
 		f.line(3, "table: "+format.YAMLText(table.Typed()), "")
+	}
+	if zone := *d.Zones.Of(side); zone != "" {
+		f.line(3, "timezone: "+format.YAMLText(zone), "the zone that its times without one are in")
 	}
 	if len(s.Parties) > 0 {
 		f.comment(3, "where: "+format.Value(s.Parties[0])+" = 'NAME'  # if other partners share the table")

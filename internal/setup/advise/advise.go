@@ -185,8 +185,14 @@ func commonest[T comparable](values []T) (best T, n int) {
 }
 
 func (p Pair) expressions(side recon.Side, role recon.Role) []planner.Expression {
-	return p.Plan.Schema(side).Roles[role]
+	var written []planner.Expression
+	for _, e := range p.Plan.Schema(side).Roles[role] {
+		written = append(written, e.Written())
+	}
+	return written
 }
+
+func (p Pair) dialect(side recon.Side) recon.Dialect { return p.Plan.Schema(side).Dialect() }
 
 func (p Pair) isFile(side recon.Side) bool { return p.Sides.Of(side).File != nil }
 
@@ -195,13 +201,24 @@ func (p Pair) column(side recon.Side, role recon.Role) report.Edit {
 	return report.Edit{Key: p.Key(string(side), "columns", string(role))}
 }
 
-// rewrite puts each of a role's expressions into a form. A file's columns are headers, and take no SQL.
+// rewrite is rewriteInDialect for a form that only ClickHouse has.
 func (p Pair) rewrite(side recon.Side, role recon.Role, form func(planner.Expression) string) report.Edit {
+	if p.dialect(side) != recon.ClickHouse {
+		return p.column(side, role)
+	}
+	return p.rewriteInDialect(side, role, form)
+}
+
+// rewriteInDialect puts each of a role's expressions into a form, unless that is empty. A file's columns are headers, and take no SQL.
+func (p Pair) rewriteInDialect(side recon.Side, role recon.Role, form func(planner.Expression) string) report.Edit {
 	edit := p.column(side, role)
 	if !p.isFile(side) {
 		for _, e := range p.expressions(side, role) {
 			edit.SQL = append(edit.SQL, recon.SQL(form(e)))
 		}
+	}
+	if slices.Contains(edit.SQL, "") {
+		edit.SQL = nil
 	}
 	return edit
 }

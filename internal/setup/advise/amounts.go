@@ -102,7 +102,11 @@ func (c *comparison) fixUnits(scales map[string]scale, wrong []string) report.Ed
 	}
 	by := scales[wrong[0]]
 	if !slices.ContainsFunc(slices.Collect(maps.Values(scales)), func(s scale) bool { return s != by }) {
-		return c.rewrite(recon.Receiver, c.mappedAs(recon.Receiver, recon.AmountMinor), func(e planner.Expression) string {
+		return c.rewriteInDialect(recon.Receiver, c.mappedAs(recon.Receiver, recon.AmountMinor), func(e planner.Expression) string {
+			if c.dialect(recon.Receiver) != recon.ClickHouse {
+				// A division would be an integer's in PostgreSQL, and keep only four more places in MySQL.
+				return fmt.Sprintf("CAST(%s AS DECIMAL(30, 12)) * %s", e.SQL, scale{-by.power, by.negated}.factor())
+			}
 			// Through its text, so that neither an integer nor a float is rounded.
 			exact := fmt.Sprintf("toDecimal128OrNull(toString(%s), 12)", e.SQL)
 			if by.power > 0 {

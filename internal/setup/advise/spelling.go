@@ -48,7 +48,7 @@ func (c *comparison) spelling(code report.HazardCode, role recon.Role, values []
 	for _, side := range recon.BothSides {
 		*h.Examples.Of(side) = []string{*mended[0].Of(side)}
 		if own := slices.DeleteFunc(slices.Clone(needed), func(n *spelling.Normalizer) bool { return !changes(n, side, values) }); len(own) > 0 {
-			h.Edits = append(h.Edits, c.rewrite(side, role, func(e planner.Expression) string { return string(own.SQL(e.SQL, e.Type)) }))
+			h.Edits = append(h.Edits, c.rewriteInDialect(side, role, func(e planner.Expression) string { return string(own.SQL(c.dialect(side), e.SQL, e.Type)) }))
 		}
 	}
 	c.warn(h)

@@ -96,7 +96,7 @@ func (c *comparison) offset(by time.Duration, events int) {
 	h := report.Hazard{Code: report.HazardTimeOffset, Side: side, Role: recon.OccurredAt, Offset: by, Count: uint64(events), Of: c.total()}
 	h.Edits = []report.Edit{c.rewrite(side, recon.OccurredAt, shift)}
 	switch {
-	case c.isFile(side):
+	case c.isFile(side), c.Plan.Copied(side) && c.Plan.Schema(side).Copy.WallTime:
 		h.Edits = []report.Edit{{Key: c.Key(string(side), "timezone")}}
 	case lead(side, side.Other()) == by:
 		h.Edits = append(h.Edits, c.rewrite(side, recon.RecordedAt, shift))

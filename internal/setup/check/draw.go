@@ -131,7 +131,7 @@ func (s *sampler) explainUnmatched(ctx context.Context, side recon.Side) (err er
 
 // spare lists some of a table's columns that serve none of these roles.
 func (s *sampler) spare(ctx context.Context, side recon.Side, choose func(map[string]string) []string, roles ...recon.Role) ([]string, error) {
-	if s.pair.Sides.Of(side).File != nil {
+	if s.pair.Sides.Of(side).File != nil || s.pair.Plan.Copied(side) {
 		return nil, nil
 	}
 	schema := s.pair.Plan.Schema(side)

@@ -14,6 +14,7 @@ import (
 	"whrecon/internal/report"
 	"whrecon/internal/setup/advise"
 	"whrecon/internal/source"
+	"whrecon/internal/source/database"
 )
 
 const noServer = "its server could not be used"
@@ -75,6 +76,9 @@ func only(pair config.Pair, side recon.Side) config.Pair {
 }
 
 func (c *checker) table(ctx context.Context, pair config.Pair, side recon.Side) bool {
+	if server, other := c.otherDatabase(side, *pair.Sides.Of(side)); other {
+		return c.copiedTable(ctx, server, pair, side)
+	}
 	at, conn := inPair(pair, string(side)), c.connect(ctx, pair, side, *pair.Sides.Of(side))
 	if conn == nil {
 		c.skip(at, noServer)
@@ -86,6 +90,35 @@ func (c *checker) table(ctx context.Context, pair config.Pair, side recon.Side) 
 			return "", err
 		}
 		return fmt.Sprintf("%s (%s) has its columns", plan.Source(side).Table, plan.Source(side).Engine), nil
+	})
+}
+
+// otherDatabase returns a table's server, and reports whether that is PostgreSQL or MySQL.
+func (c *checker) otherDatabase(side recon.Side, conf config.Side) (config.Warehouse, bool) {
+	server, err := c.Config.Warehouse.For(side, conf)
+	return server, err == nil && server.Dialect() != recon.ClickHouse
+}
+
+func (c *checker) copiedTable(ctx context.Context, server config.Warehouse, pair config.Pair, side recon.Side) bool {
+	at := inPair(pair, string(side))
+	var snapshot *database.Snapshot
+	loggedIn := c.try(dsnPlace(pair, side, *pair.Sides.Of(side)), func() (_ string, err error) {
+		if snapshot, err = database.Connect(ctx, server); err != nil {
+			return "", err
+		}
+		return "logged in to " + snapshot.Product + " " + snapshot.Version, nil
+	})
+	if !loggedIn {
+		c.skip(at, noServer)
+		return false
+	}
+	defer snapshot.Close()
+	return c.try(at, func() (string, error) {
+		reader, err := snapshot.Reader(ctx, pair, side)
+		if err != nil {
+			return "", err
+		}
+		return fmt.Sprintf("%s (%s) has its columns", reader.Name, snapshot.Product), nil
 	})
 }
 
@@ -112,6 +145,9 @@ func (c *checker) log(ctx context.Context, pair config.Pair) bool {
 	side, beside := recon.Sender, pair.Sides.Sender
 	if log.DSN.IsSet() {
 		side, beside = recon.DeliveryLog, log
+	}
+	if _, other := c.otherDatabase(side, beside); other {
+		return c.try(at, func() (string, error) { return "", config.ErrLogOutsideClickHouse })
 	}
 	conn := c.connect(ctx, pair, side, beside)
 	if conn == nil {

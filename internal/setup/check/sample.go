@@ -127,6 +127,13 @@ func (s *sampler) survey(ctx context.Context, side recon.Side, now time.Time) er
 }
 
 func (s *sampler) index(ctx context.Context, r *reader, at time.Time) error {
+	if schema := r.plan.Schema(r.side); schema.Copy != nil {
+		if !schema.Copy.TimeIndexed {
+			s.note(s.pair.Name, "No index of the %s's table starts with %s, so %s may read the whole table for each query. Add one if the table is large.",
+				r.side, schema.Roles[recon.OccurredAt][0].Written().SQL, schema.Engine)
+		}
+		return nil
+	}
 	info, err := r.conn.Table(ctx, config.Table(r.plan.Schema(r.side).Table))
 	if err != nil || info == nil {
 		return err

@@ -20,12 +20,16 @@ func (s servers) close() {
 	}
 }
 
+func dsnPlace(pair config.Pair, side recon.Side, conf config.Side) place {
+	if conf.DSN.IsSet() {
+		return inPair(pair, string(side), "dsn")
+	}
+	return topLevel("warehouse", "dsn")
+}
+
 // connect tries a server once, however many tables it holds. It returns nil for one that failed.
 func (c *checker) connect(ctx context.Context, pair config.Pair, side recon.Side, conf config.Side) (conn *exec.Conn) {
-	at := topLevel("warehouse", "dsn")
-	if conf.DSN.IsSet() {
-		at = inPair(pair, string(side), "dsn")
-	}
+	at := dsnPlace(pair, side, conf)
 	server, err := c.Config.Warehouse.For(side, conf)
 	if known, tried := c.servers[server.DSN.Reveal()]; tried && err == nil {
 		return known

@@ -44,6 +44,8 @@ type Choice struct {
 	Doubt  Doubt
 	// Converted is the column that SQL reads as a time, if it is of another type.
 	Converted planner.Expression
+	// Millionths names the column, if the SQL divides it by a million.
+	Millionths string
 }
 
 // Lacking reports whether a required role has no candidate.

@@ -74,7 +74,7 @@ func (g *guesser) takeAmount(side recon.Side, candidates columns, agreed reading
 	switch otherRole, otherDoubt := unitOf(other); {
 	case microUnits.hasAny(words(best.name)):
 		c, number := g.take(side, recon.Amount, candidates), planner.Identifier(best.name)
-		c.SQL[0] = recon.SQL(fmt.Sprintf("toDecimal128(%s, 6) / 1000000", number))
+		c.SQL[0], c.Millionths = recon.SQL(fmt.Sprintf("toDecimal128(%s, 6) / 1000000", number)), best.name
 		return c
 	case agreed.count == 0:
 	case agreed.minor == side:

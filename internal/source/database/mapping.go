@@ -28,9 +28,13 @@ type Reader struct {
 	given given
 }
 
-// Map holds a side's config against its table.
-func (t *Table) Map(ctx context.Context, pair config.Pair) (*Reader, error) {
-	conf := *pair.Sides.Of(t.side)
+// Reader holds a side's config against its table.
+func (s *Snapshot) Reader(ctx context.Context, pair config.Pair, side recon.Side) (*Reader, error) {
+	conf := *pair.Sides.Of(side)
+	t, err := s.Table(ctx, side, conf.Table)
+	if err != nil {
+		return nil, err
+	}
 	r := &Reader{Table: t, MaxRows: MaxRows, where: always, given: newGiven()}
 	if conf.Where != "" {
 		r.where = enclose(conf.Where)
@@ -38,11 +42,7 @@ func (t *Table) Map(ctx context.Context, pair config.Pair) (*Reader, error) {
 			return nil, t.badSQL(string(t.side)+".where", err)
 		}
 	}
-	names := map[string]string{}
-	for name, columnType := range t.Types {
-		names[name] = columnType.AsClickHouse()
-	}
-	roles := planner.MapRoles(conf, pair.Roles().Names(), names)
+	roles := planner.MapRoles(conf, pair.Roles().Names(), t.AsClickHouse())
 	for _, spec := range pair.Roles() {
 		key := fmt.Sprintf("%s.columns.%s", t.side, spec.Name)
 		if len(roles[spec.Name]) == 0 && spec.Name.Required() {
@@ -166,7 +166,7 @@ func mentions(sql, column string) bool {
 
 // Describe says what a plan must know of the source.
 func (r *Reader) Describe() planner.Copy {
-	about := planner.Copy{Dialect: r.server.Dialect(), Columns: map[string]recon.Roles{}, TimeIndexed: r.catalog.isView}
+	about := planner.Copy{Dialect: r.server.Dialect(), Columns: map[string]recon.Roles{}, TimeIndexed: r.catalog.isView, WallTime: r.occurred().Kind == WallTime}
 	for name := range r.Types {
 		about.Columns[name] = nil
 		for _, c := range r.Columns {

@@ -126,7 +126,7 @@ func (r *Reader) lacksID() string {
 
 // among passes the rows whose value is one of some texts, in any spelling unless exact.
 // Where it can it tests the bare column, which an index serves.
-func (r *Reader) among(c *Column, texts []string, exact bool) string {
+func (t *Table) among(c *Column, texts []string, exact bool) string {
 	var tests, literals []string
 	tested := c.sql
 	if slices.ContainsFunc(texts, func(text string) bool { return loose(text) == "" }) {
@@ -139,10 +139,10 @@ func (r *Reader) among(c *Column, texts []string, exact bool) string {
 		literals = spelled(texts, func(text string) []string { return asUUID(text, c.Kind) })
 	case Text, Other, Bytes, Decimal, Date:
 		if !exact || c.Kind != Text {
-			tested, texts = r.driver.loose(c.sql, c.Type), spelled(texts, func(text string) []string { return []string{loose(text)} })
+			tested, texts = t.driver.loose(c.sql, c.Type), spelled(texts, func(text string) []string { return []string{loose(text)} })
 		}
 		if slices.ContainsFunc(texts, isUnusual) {
-			tests = append(tests, r.driver.unusual(c.sql, c.Type))
+			tests = append(tests, t.driver.unusual(c.sql, c.Type))
 		}
 		for _, text := range texts {
 			if !isUnusual(text) {
@@ -200,5 +200,9 @@ func asUUID(text string, kind Kind) []string {
 	if kind == BinaryUUID {
 		return []string{"x'" + digits + "'"}
 	}
-	return []string{literal(strings.Join([]string{digits[:8], digits[8:12], digits[12:16], digits[16:20], digits[20:]}, "-"))}
+	return []string{literal(dashed(digits))}
+}
+
+func dashed(digits string) string {
+	return strings.Join([]string{digits[:8], digits[8:12], digits[12:16], digits[16:20], digits[20:]}, "-")
 }

@@ -152,11 +152,40 @@ func (t *Table) column(ctx context.Context, key string, sql recon.SQL) (*Column,
 }
 
 func (t *Table) noSuchColumn(key, name string) error {
-	columns := map[string]string{}
-	for name := range t.Types {
-		columns[name] = ""
+	return planner.NoSuchColumn(key, name, planner.TableName(t.Name), t.AsClickHouse())
+}
+
+// AsClickHouse gives each column the ClickHouse type that is most like its own.
+func (t *Table) AsClickHouse() map[string]string {
+	types := map[string]string{}
+	for name, own := range t.Types {
+		types[name] = own.AsClickHouse()
 	}
-	return planner.NoSuchColumn(key, name, planner.TableName(t.Name), columns)
+	return types
+}
+
+// TypeOf gives the type of the column that some SQL names. It is the zero Type for other SQL.
+func (t *Table) TypeOf(sql recon.SQL) Type {
+	name, _ := t.columnNamed(sql)
+	return t.Types[name]
+}
+
+// AsTime returns SQL that a role of time takes, given a column's name. A number serves as it is.
+func (t *Table) AsTime(sql recon.SQL) recon.SQL {
+	name, _ := t.columnNamed(sql)
+	switch {
+	case t.Types[name].isNumber():
+		return sql
+	case t.server.Dialect() == recon.MySQL:
+		return recon.SQL("CAST(" + t.driver.quote(name) + " AS DATETIME(6))")
+	default:
+		return recon.SQL("CAST(" + t.driver.quote(name) + " AS timestamptz)")
+	}
+}
+
+// Millionths returns SQL that divides a column by a million, exactly.
+func (t *Table) Millionths(column string) recon.SQL {
+	return recon.SQL("CAST(" + t.driver.quote(column) + " AS DECIMAL(30, 6)) * 0.000001")
 }
 
 func (t *Table) badSQL(key string, err error) error {
