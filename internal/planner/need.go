@@ -89,7 +89,7 @@ type HashName string
 const looseHash HashName = "loose"
 
 // Names finds the value behind each of some of the match's hashes, among a side's rows. A time is in seconds.
-// It has no Needs: a hash came from a row that was read, so a copy has that row already.
+// It needs no rows: a hash came from a row that was read, so a copy has that row already.
 func (m Match) Names(side recon.Side, times timeset.Set, hashes []uint64, unfiltered bool) (q Query[Entry[uint64, string]], ok bool) {
 	if !m.plan.CanRead(side) {
 		return q, false
@@ -112,8 +112,17 @@ func (m Match) Names(side recon.Side, times timeset.Set, hashes []uint64, unfilt
 	}
 	var e Entry[uint64, string]
 	q = newResult([]field{{fmt.Sprintf("CAST(%s AS UInt64) AS _wh_named", hash), &e.Key}, {asString(call("any", value)), &e.Value}}, copyOf(&e)).from(b, r)
-	q.Needs = []Need{{Side: side}}
+	q.Statement = q.withoutNeeds()
 	return q, true
+}
+
+// withoutNeeds is the statement on the copies as they are.
+func (s Statement) withoutNeeds() Statement {
+	s.Needs = slices.Clone(s.Needs)
+	for i, need := range s.Needs {
+		s.Needs[i] = Need{Side: need.Side}
+	}
+	return s
 }
 
 // nearTimes selects at least the rows of some times.

@@ -26,10 +26,8 @@ func Literal(text string) recon.SQL { return recon.SQL(quoteText(text)) }
 // Estimate asks the indexes how many rows s would read, and reads none.
 // It gives a count for each table that is a local MergeTree.
 func Estimate(s Statement) Query[uint64] {
-	s.SQL, s.Needs = "EXPLAIN ESTIMATE "+s.SQL, slices.Clone(s.Needs)
-	for i, need := range s.Needs {
-		s.Needs[i] = Need{Side: need.Side}
-	}
+	s = s.withoutNeeds()
+	s.SQL = "EXPLAIN ESTIMATE " + s.SQL
 	var database, table string
 	var parts, rows, marks uint64
 	return scanInto(s, copyOf(&rows), &database, &table, &parts, &rows, &marks)

@@ -14,9 +14,20 @@ import (
 // nothing works only because it is UTC, and its collation ignores letter case and trailing spaces.
 func MariaDB(t testing.TB) *SQLDB {
 	t.Helper()
+	return mariaDBOn(t, sharedMariaDB)
+}
+
+// OwnMariaDB is MariaDB on a server of the test's own, whose global settings it may change.
+func OwnMariaDB(t testing.TB) *SQLDB {
+	t.Helper()
+	return mariaDBOn(t, startMariaDB)
+}
+
+func mariaDBOn(t testing.TB, start func() (*sqlServer, error)) *SQLDB {
+	t.Helper()
 	_, absent := exec.LookPath("mariadb-install-db")
 	needs(t, "install mariadb-server", absent)
-	server, err := sharedMariaDB()
+	server, err := start()
 	must(t, err)
 	name := freshName()
 	_, err = server.admin.ExecContext(t.Context(), fmt.Sprintf(
@@ -29,7 +40,9 @@ func MariaDB(t testing.TB) *SQLDB {
 	return db
 }
 
-var sharedMariaDB = sync.OnceValues(func() (*sqlServer, error) {
+var sharedMariaDB = sync.OnceValues(startMariaDB)
+
+func startMariaDB() (*sqlServer, error) {
 	const script = `PATH=$PATH:/usr/sbin
 		echo "GRANT ALL ON *.* TO ` + adminUser + ` IDENTIFIED BY '` + adminPassword + `' WITH GRANT OPTION;" >init.sql
 		small="--innodb-log-file-size=32M --innodb-flush-log-at-trx-commit=0 --innodb-doublewrite=0 --innodb-use-native-aio=0 --debug-no-sync"
@@ -38,7 +51,7 @@ var sharedMariaDB = sync.OnceValues(func() (*sqlServer, error) {
 			--log-warnings=1 --init-file="$PWD/init.sql" --default-time-zone=+09:00 --character-set-server=utf8mb4 --collation-server=utf8mb4_general_ci \
 			--ssl-cert="$PWD/server.crt" --ssl-key="$PWD/server.key" &`
 	return startSQLServer("mysql", script, "KILL", func(address string) (*sql.DB, error) { return openMariaDB(address, "") })
-})
+}
 
 func openMariaDB(address, database string) (*sql.DB, error) {
 	return sql.Open("mysql", fmt.Sprintf("%s:%s@tcp(%s)/%s?multiStatements=true&time_zone=%%27%%2B00:00%%27", adminUser, adminPassword, address, database))

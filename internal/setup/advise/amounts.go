@@ -152,7 +152,7 @@ func (c *comparison) swapUnits(scales map[string]scale) (edit report.Edit, found
 			explains = explains && !by.negated && by.surplus(side) == direction*c.Sides.Of(side).Exponents.Of(c.scaledAs(side, code))
 		}
 		if odds := oddsOf(other, c.expressions(side, role)[0]); explains && (!found || odds > best) {
-			edit = c.rewrite(side, role, func(e planner.Expression) string { return string(e.SQL) })
+			edit = c.rewriteInDialect(side, role, func(e planner.Expression) string { return string(e.SQL) })
 			edit.Rename, best, found = string(other), odds, true
 		}
 	}
