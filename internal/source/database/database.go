@@ -5,6 +5,7 @@ package database
 import (
 	"context"
 	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"slices"
@@ -108,7 +109,7 @@ func (s *Snapshot) connect(ctx context.Context) error {
 		return ctx.Err()
 	}
 	activity := "connecting to " + s.Product + " at " + s.login.address()
-	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted || errors.Is(err, errNoTLS) {
+	if errors.As(err, new(*tls.CertificateVerificationError)) || errors.As(err, new(x509.UnknownAuthorityError)) || errors.Is(err, errNoTLS) {
 		return recon.Usagef("%s: %s: %s; check the DSN's sslmode and sslrootcert", s.server.DSNKey(), activity, s.hidePassword(err.Error()))
 	}
 	err = s.explain(activity, err)
