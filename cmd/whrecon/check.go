@@ -82,15 +82,11 @@ func (a *app) check(ctx context.Context, f checkFlags, names []string) error {
 
 // pairsToCheck takes every pair if none is named.
 func (f checkFlags) pairsToCheck(cfg *config.Config, names []string) (pairsToCheck []check.Subject, err error) {
-	for _, name := range names {
-		if _, err := cfg.Pair(name); err != nil {
-			return nil, err
-		}
+	pairs, err := cfg.Select(names...)
+	if err != nil {
+		return nil, err
 	}
-	for _, pair := range cfg.Pairs {
-		if len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, pair.Name) }) {
-			continue
-		}
+	for _, pair := range pairs {
 		now, err := currentTime(f.now, time.Now(), pair.Zone)
 		if err != nil {
 			return nil, err

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"whrecon/internal/config"
 	"whrecon/internal/recon"
 	"whrecon/internal/report"
 )
@@ -33,7 +34,7 @@ func addCompletions(command *cobra.Command) {
 		dimensions[i] += "="
 	}
 	_ = command.RegisterFlagCompletionFunc("only", cobra.FixedCompletions(dimensions, cobra.ShellCompDirectiveNoFileComp|cobra.ShellCompDirectiveNoSpace))
-	if strings.Contains(command.Use, "[PAIR") {
+	if strings.Contains(command.Use, "[PAIR") || strings.Contains(command.Use, "FUNNEL]") {
 		command.ValidArgsFunction = completePair
 	}
 }
@@ -48,12 +49,13 @@ func completePair(command *cobra.Command, given []string, _ string) (pairs []str
 	if err != nil || len(given) > 0 && !strings.Contains(command.Use, "[PAIR...]") {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
-	for _, pair := range cfg.Pairs {
-		if !slices.Contains(given, pair.Name) {
-			pairs = append(pairs, pair.Name)
-		}
+	if strings.Contains(command.Use, "FUNNEL]") || strings.Contains(command.Use, "[PAIR...]") {
+		pairs = cfg.FunnelNames()
 	}
-	return pairs, cobra.ShellCompDirectiveNoFileComp
+	if strings.Contains(command.Use, "[PAIR") {
+		pairs = append(pairs, config.PairNames(cfg.Pairs)...)
+	}
+	return slices.DeleteFunc(pairs, func(name string) bool { return slices.Contains(given, name) }), cobra.ShellCompDirectiveNoFileComp
 }
 
 // addCompletionCommand adds cobra's own, with examples like any other.

@@ -10,17 +10,13 @@ import (
 	"whrecon/internal/ladder"
 	"whrecon/internal/output"
 	"whrecon/internal/output/terminal"
-	"whrecon/internal/recon"
 	"whrecon/internal/report"
-	"whrecon/internal/source"
-	"whrecon/internal/trail"
 )
 
 type drillFlags struct {
-	scope
-	files            fileFlags
-	config, out      string
-	json, sql, force bool
+	comparisonFlags
+	files      fileFlags
+	sql, force bool
 }
 
 func (a *app) drillCommand() *cobra.Command {
@@ -44,18 +40,10 @@ flags that say how to read files apply to both, or to one as in
   whrecon drill acme --month 2025-11 --json
   whrecon drill acme --day 2025-11-18 --out s3://recon/acme/2025-11-18`,
 		Args: optionalPair,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) > 0 {
-				f.pair = args[0]
-			}
-			return a.drill(cmd.Context(), f)
-		},
+		RunE: f.run(func(ctx context.Context) error { return a.drill(ctx, f) }),
 	}
 	flags := command.Flags()
-	registerConfig(flags, &f.config)
 	f.register(flags)
-	registerOnly(flags, &f.only)
-	registerJSON(flags, &f.json)
 	registerSQL(flags, &f.sql)
 	registerExport(flags, &f.out)
 	registerForce(flags, &f.force)
@@ -64,21 +52,11 @@ flags that say how to read files apply to both, or to one as in
 }
 
 func (a *app) drill(ctx context.Context, f drillFlags) error {
-	if err := f.check(); err != nil {
-		return err
-	}
-	if f.force && f.out == "" {
-		return recon.Usagef("--force replaces an export, so it needs --out")
-	}
-	cfg, err := f.files.config(f.config, f.pair)
+	warehouse, request, err := f.pairRequest(&f.files, f.force)
 	if err != nil {
 		return err
 	}
-	request, err := f.request(cfg, time.Now())
-	if err != nil {
-		return err
-	}
-	report, err := a.reconcile(ctx, cfg.Warehouse, request, f.out, f.force)
+	report, err := a.reconcile(ctx, warehouse, request, f.out, f.force)
 	if err != nil {
 		return err
 	}
@@ -90,20 +68,11 @@ func (a *app) drill(ctx context.Context, f drillFlags) error {
 
 // reconcile runs a drill, and exports it unless out is empty.
 func (a *app) reconcile(ctx context.Context, warehouse config.Warehouse, request ladder.Request, out string, force bool) (*report.Report, error) {
-	progress := a.stderr.progress("Connecting")
+	progress := a.startProgress(&request)
 	defer progress.Stop()
-	if len(request.Pair.Files()) > 0 {
-		progress.Say("Reading files")
-	}
-	request.Progress = func(p trail.Progress) { progress.Drilling(p.Task, p.RowsRead) }
 	return runAndExport(ctx, out, request.Pair.Roles(), force, func(findings findingSink) (*report.Report, error) {
-		sides, err := source.Open(ctx, warehouse, request.Pair)
-		if err != nil {
-			return nil, err
-		}
-		defer sides.Close()
-		request.Pair, request.Findings = sides.Pair, findings
-		report, err := ladder.Drill(ctx, sides.Conns, request)
+		request.Findings = findings
+		report, err := withSides(ctx, warehouse, request, ladder.Drill)
 		if err == nil && findings != nil {
 			progress.Say("Writing the export")
 		}

@@ -84,9 +84,9 @@ func (w *repair) checkTargetConfigured(f redeliverFlags) error {
 	conf := w.Pair.Redelivery()
 	switch {
 	case f.send && !conf.URL.IsSet():
-		return recon.Usagef(`pairs[%s].redeliver.url: missing; --send needs it, as in "redeliver: {url: 'https://HOST/postback?id={event_id}'}"`, w.Pair.Name)
+		return recon.Usagef(`%s: missing; --send needs it, as in "redeliver: {url: 'https://HOST/postback?id={event_id}'}"`, w.Pair.Key("redeliver", "url"))
 	case f.toFile != "" && conf.File == nil:
-		return recon.Usagef(`pairs[%s].redeliver.file: missing; --to-file needs it, as in "redeliver: {file: {columns: [click_id, amount, currency, event_id, status]}}"`, w.Pair.Name)
+		return recon.Usagef(`%s: missing; --to-file needs it, as in "redeliver: {file: {columns: [click_id, amount, currency, event_id, status]}}"`, w.Pair.Key("redeliver", "file"))
 	case f.isDry():
 		return nil
 	default:

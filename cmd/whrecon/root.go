@@ -44,7 +44,7 @@ It only reads the warehouse: a readonly user with SELECT is enough.
 		SilenceUsage:  true,
 	}
 	root.AddCommand(a.initCommand(), a.checkCommand())
-	root.AddCommand(a.drillCommand(), a.statementCommand(), a.traceCommand(), a.runCommand(), a.statusCommand(), a.incidentsCommand(), a.historyCommand(),
+	root.AddCommand(a.drillCommand(), a.funnelCommand(), a.statementCommand(), a.traceCommand(), a.runCommand(), a.statusCommand(), a.incidentsCommand(), a.historyCommand(),
 		a.redeliverCommand(), a.verifyCommand(), a.digestCommand(), a.compareCommand(), a.demoCommand(), a.engineCommand())
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)

@@ -2,26 +2,22 @@ package main
 
 import (
 	"context"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"whrecon/internal/config"
+	"whrecon/internal/exec"
 	"whrecon/internal/ladder"
 	"whrecon/internal/output"
 	"whrecon/internal/output/terminal"
 	"whrecon/internal/recon"
 	"whrecon/internal/report"
-	"whrecon/internal/source"
 	"whrecon/internal/statement"
-	"whrecon/internal/trail"
 )
 
 type statementFlags struct {
-	scope
-	files       fileFlags
-	config, out string
-	json        bool
+	comparisonFlags
+	files fileFlags
 }
 
 func (a *app) statementCommand() *cobra.Command {
@@ -40,18 +36,10 @@ the filters and the files are given as for drill.
   whrecon statement acme --from 2025-11-01 --to 2025-11-16 --only geo=DE --json
   whrecon statement --sender sent.csv --receiver partner.xlsx --month 2025-11`,
 		Args: optionalPair,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) > 0 {
-				f.pair = args[0]
-			}
-			return a.statement(cmd.Context(), f)
-		},
+		RunE: f.run(func(ctx context.Context) error { return a.statement(ctx, f) }),
 	}
 	flags := command.Flags()
-	registerConfig(flags, &f.config)
 	f.register(flags)
-	registerOnly(flags, &f.only)
-	registerJSON(flags, &f.json)
 	flags.StringVar(&f.out, "out", "", "write the workbooks and pages to `PATH_OR_URL`: a folder or s3://BUCKET/PREFIX")
 	f.files.register(flags)
 	return command
@@ -61,18 +49,11 @@ func (a *app) statement(ctx context.Context, f statementFlags) error {
 	if !f.hasWindow() {
 		return recon.Usagef("say which month, as in --month 2025-11, or give --from and --to")
 	}
-	if err := f.check(); err != nil {
-		return err
-	}
-	cfg, err := f.files.config(f.config, f.pair)
+	warehouse, request, err := f.pairRequest(&f.files, false)
 	if err != nil {
 		return err
 	}
-	request, err := f.request(cfg, time.Now())
-	if err != nil {
-		return err
-	}
-	result, err := a.writeStatement(ctx, cfg.Warehouse, request, f.out)
+	result, err := a.writeStatement(ctx, warehouse, request, f.out)
 	if err != nil {
 		return err
 	}
@@ -89,12 +70,8 @@ func (a *app) statement(ctx context.Context, f statementFlags) error {
 
 // writeStatement counts a statement, and writes its files unless out is empty.
 func (a *app) writeStatement(ctx context.Context, warehouse config.Warehouse, request ladder.Request, out string) (*report.Statement, error) {
-	progress := a.stderr.progress("Connecting")
+	progress := a.startProgress(&request)
 	defer progress.Stop()
-	if len(request.Pair.Files()) > 0 {
-		progress.Say("Reading files")
-	}
-	request.Progress = func(p trail.Progress) { progress.Drilling(p.Task, p.RowsRead) }
 	if out == "" {
 		return countStatement(ctx, warehouse, request, nil)
 	}
@@ -112,11 +89,7 @@ func (a *app) writeStatement(ctx context.Context, warehouse config.Warehouse, re
 }
 
 func countStatement(ctx context.Context, warehouse config.Warehouse, request ladder.Request, disputes func(*report.Dispute) error) (*report.Statement, error) {
-	sides, err := source.Open(ctx, warehouse, request.Pair)
-	if err != nil {
-		return nil, err
-	}
-	defer sides.Close()
-	request.Pair = sides.Pair
-	return ladder.Statement(ctx, sides.Conns, request, disputes)
+	return withSides(ctx, warehouse, request, func(ctx context.Context, conns exec.Conns, request ladder.Request) (*report.Statement, error) {
+		return ladder.Statement(ctx, conns, request, disputes)
+	})
 }

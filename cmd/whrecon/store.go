@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -48,17 +47,8 @@ func (a *app) openSession(ctx context.Context, f storeFlags, names []string) (*s
 		return nil, err
 	}
 	session := &storeSession{config: cfg, invocation: output.Invocation{Program: a.program, Config: f.config, NowGiven: f.now != ""}}
-	if len(names) == 0 {
-		session.pairs = cfg.Pairs
-	}
-	for _, name := range names {
-		pair, err := cfg.Pair(name)
-		if err != nil {
-			return nil, err
-		}
-		if !slices.ContainsFunc(session.pairs, func(p config.Pair) bool { return p.Name == pair.Name }) {
-			session.pairs = append(session.pairs, pair)
-		}
+	if session.pairs, err = cfg.Select(names...); err != nil {
+		return nil, err
 	}
 	location, err := cfg.StoreLocation()
 	if err != nil {

@@ -27,12 +27,13 @@ type traceFlags struct {
 func (a *app) traceCommand() *cobra.Command {
 	var f traceFlags
 	command := &cobra.Command{
-		Use:   "trace [PAIR] ID",
+		Use:   "trace [PAIR|FUNNEL] ID",
 		Short: "Show one event's timeline: each version on each side, and each delivery attempt",
 		Long: `Show each version of an event on each side and each delivery attempt, in time
 order, with any copy that arrived under another ID. ID is an event ID as drill
 exports it or, if no event has it, a click ID. Put -- before an ID that starts
-with a dash. PAIR can be left out when the config has only one.
+with a dash. With a funnel's name, the timeline goes through all its stages.
+The name can be left out when the config has only one pair or one funnel.
 
 The whole of each table is searched. On large tables, give the window in which
 the event occurred.
@@ -77,12 +78,14 @@ func (a *app) trace(ctx context.Context, f traceFlags) error {
 		return err
 	}
 	request := trace.Request{ID: f.id}
-	request.Pair, err = cfg.Pair(f.pair)
-	if err != nil {
+	funnel, isFunnel := cfg.FindFunnel(f.pair)
+	if isFunnel {
+		request.Pair = funnel.Hops[0]
+	} else if request.Pair, err = cfg.Pair(f.pair); err != nil {
 		return err
 	}
-	if f.pair == "" && f.id == request.Pair.Name {
-		return recon.Usagef("%[1]s is the pair; add the ID to trace, as in `trace %[1]s ID`", f.id)
+	if f.pair == "" && (f.id == request.Pair.Name || f.id == funnel.Name) {
+		return recon.Usagef("%[1]s is the pair or the funnel; add the ID to trace, as in `trace %[1]s ID`", f.id)
 	}
 	request.Now, err = currentTime(f.now, time.Now(), request.Pair.Zone)
 	if err != nil {
@@ -94,7 +97,7 @@ func (a *app) trace(ctx context.Context, f traceFlags) error {
 			return err
 		}
 	}
-	trace, err := a.search(ctx, cfg.Warehouse, request)
+	trace, err := a.search(ctx, cfg.Warehouse, funnel, request)
 	if err != nil {
 		return err
 	}
@@ -104,16 +107,30 @@ func (a *app) trace(ctx context.Context, f traceFlags) error {
 	return verdict(report.NoData)
 }
 
-func (a *app) search(ctx context.Context, warehouse config.Warehouse, request trace.Request) (*report.Trace, error) {
-	progress := a.stderr.progress("Searching")
-	defer progress.Stop()
-	sides, err := source.Open(ctx, warehouse, request.Pair)
-	if err != nil {
-		return nil, err
+// search traces the request's pair if the funnel has no hops.
+func (a *app) search(ctx context.Context, warehouse config.Warehouse, funnel config.Funnel, request trace.Request) (*report.Trace, error) {
+	defer a.stderr.progress("Searching").Stop()
+	opened := map[string]*source.Source{}
+	defer func() {
+		for _, sides := range opened {
+			sides.Close()
+		}
+	}()
+	tracePair := func(pair config.Pair, id string) (*report.Trace, error) {
+		if opened[pair.Name] == nil {
+			sides, err := source.Open(ctx, warehouse, pair)
+			if err != nil {
+				return nil, err
+			}
+			opened[pair.Name] = sides
+		}
+		request.Pair, request.ID = opened[pair.Name].Pair, id
+		return trace.Trace(ctx, opened[pair.Name].Conns, request)
 	}
-	defer sides.Close()
-	request.Pair = sides.Pair
-	return trace.Trace(ctx, sides.Conns, request)
+	if len(funnel.Hops) == 0 {
+		return tracePair(request.Pair, request.ID)
+	}
+	return trace.Funnel(funnel, request.ID, tracePair)
 }
 
 func (a *app) printTrace(trace *report.Trace, zone *time.Location, f traceFlags) error {

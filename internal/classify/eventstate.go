@@ -24,6 +24,8 @@ type EventState struct {
 	Twins []recon.Twin
 	// Hidden says why the table cannot now prove that what it lacks never arrived.
 	Hidden recon.Reason
+	// FurtherOn is set if a later stage of the funnel has what the receiver lacks.
+	FurtherOn *recon.StageEvent
 	// RetryOf is an earlier event of the sender's that has the same payload and did not arrive either.
 	RetryOf string
 	// SentToOthers says that the sender has the same event outside its filter too.

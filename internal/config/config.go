@@ -17,9 +17,11 @@ type Config struct {
 	Store string
 	// Retention is how long the store keeps history; 0 is for ever.
 	Retention time.Duration
-	Pairs     []Pair
-	Notify    []Target
-	Metrics   Metrics
+	// Pairs has the hops of the funnels too, after the others.
+	Pairs   []Pair
+	Funnels []Funnel
+	Notify  []Target
+	Metrics Metrics
 }
 
 // Warehouse says how to reach ClickHouse and how much to ask of it.
@@ -65,6 +67,8 @@ type Pair struct {
 	// SplitBy is the dimension each of whose values the scheduled job watches by itself, if any.
 	SplitBy recon.Role
 	Values  []ValueSettings
+	// Hop is nil unless the pair is part of a funnel.
+	Hop *Hop
 }
 
 // Side is one table and the meaning of its columns.

@@ -66,5 +66,8 @@ func (w Warehouse) PublicDSN() (dsn string, cut bool) {
 
 // Key is the path of a pair's key, as errors spell it.
 func (p Pair) Key(keys ...string) report.Key {
+	if p.Hop != nil {
+		return p.Hop.key(keys)
+	}
 	return append(report.Key{"pairs[" + p.Name + "]"}, keys...)
 }

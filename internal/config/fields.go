@@ -23,6 +23,10 @@ func (fs fields[T]) read(v value, target *T) error {
 	if err != nil {
 		return err
 	}
+	return fs.readEntries(entries, target)
+}
+
+func (fs fields[T]) readEntries(entries []entry, target *T) error {
 	for _, entry := range entries {
 		f, err := fs.find(entry)
 		if err == nil && !entry.isNull() {
@@ -47,6 +51,14 @@ func (fs fields[T]) find(e entry) (field[T], error) {
 		return field[T]{}, e.errorf(`a key cannot hold a dot; write "%s:" and indent the rest on the next line`, parent)
 	}
 	return field[T]{}, e.errorf("unknown key; %s", choices(e.key, "keys here", keys))
+}
+
+// findEntry returns the first entry under a key that is not null.
+func findEntry(entries []entry, key string) (entry, bool) {
+	if i := slices.IndexFunc(entries, func(e entry) bool { return e.key == key && !e.isNull() }); i >= 0 {
+		return entries[i], true
+	}
+	return entry{}, false
 }
 
 // scalar makes the field for a key with one value, which parse reads into the place that at names.

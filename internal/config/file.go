@@ -85,12 +85,12 @@ func (f *File) Set(key, text string) error {
 	return fileOptions[slices.IndexFunc(fileOptions, func(o fileOption) bool { return o.key == key })].set(text, f)
 }
 
-// readTableOrFile reads a sender or a receiver.
-func readTableOrFile(v value, side *Side) error {
+// readTableOrFile reads a sender or a receiver, or with more keys a stage.
+func readTableOrFile(v value, side *Side, more ...field[Side]) error {
 	// A mistake in the keys is left to the reading below.
 	entries, _ := v.entries()
-	if !slices.ContainsFunc(entries, func(e entry) bool { return e.key == "file" && !e.isNull() }) {
-		return readSide(v, slices.Concat(sideFields, fileFields(readTableOption)), side)
+	if _, isFile := findEntry(entries, "file"); !isFile {
+		return readSide(v, slices.Concat(sideFields, fileFields(readTableOption), more), side)
 	}
 	side.File = &File{}
 	keys := fields[Side]{{"columns", readFileColumns}}
@@ -99,7 +99,7 @@ func readTableOrFile(v value, side *Side) error {
 			return v.errorf("this side is a file, and the key is for a table; remove one of the two")
 		}})
 	}
-	return slices.Concat(keys, sideFields, fileFields(readFileOption)).read(v, side)
+	return slices.Concat(keys, sideFields, fileFields(readFileOption), more).read(v, side)
 }
 
 func fileFields(read func(fileOption, value, *Side) error) fields[Side] {

@@ -31,7 +31,7 @@ func (l Lines) add(path string, v value) {
 	if v.isList() {
 		for i, item := range v.items() {
 			label := strconv.Itoa(i)
-			if path == "pairs" {
+			if path == "pairs" || path == "funnels" || strings.HasSuffix(path, ".stages") {
 				label = pairName(item)
 			}
 			l.add(path+"["+label+"]", item)

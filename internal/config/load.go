@@ -67,6 +67,7 @@ var sections = fields[draft]{
 	{"store", func(v value, d *draft) (err error) { d.Store, err = readLocation(v, parseStore); return err }},
 	forAllPairs(recheckField), forAllPairs(lookbackField), forAllPairs(alertField),
 	{"pairs", func(v value, d *draft) (err error) { d.Pairs, err = readPairs(v, d.defaults); return err }},
+	{"funnels", readFunnels},
 	{"retention", func(v value, d *draft) (err error) { d.Retention, err = readRetention(v, d.Pairs); return err }},
 	{"notify", func(v value, d *draft) (err error) { d.Notify, err = readTargets(v, d.Config); return err }},
 	{"metrics", func(v value, d *draft) error { return metricsFields.read(v, &d.Metrics) }},
@@ -104,7 +105,7 @@ func read(settings *viper.Viper, text []byte) (*Config, error) {
 		}
 	}
 	if len(config.Pairs) == 0 {
-		return nil, recon.Usagef("pairs: missing; list at least one pair with a name, a sender and a receiver, as in config.example.yaml")
+		return nil, recon.Usagef("pairs: missing; list at least one pair with a name, a sender and a receiver, or a funnel under funnels, as in config.example.yaml")
 	}
 	if err := config.checkWarehouse(); err != nil {
 		return nil, err

@@ -24,11 +24,15 @@ func (c *Config) Pair(name string) (Pair, error) {
 		}
 		names[i] = pair.Name
 	}
+	if funnel, found := c.FindFunnel(name); found {
+		return Pair{}, recon.Usagef("%s is a funnel, and this command takes one pair; name one of its hops: %s; or see them all with `whrecon funnel %[1]s`",
+			funnel.Name, strings.Join(PairNames(funnel.Hops), ", "))
+	}
 	list := strings.Join(names, ", ")
 	if name == "" {
 		return Pair{}, recon.Usagef("the config has %d pairs; name one of them: %s", len(names), list)
 	}
-	if closest, ok := suggest.Closest(name, names); ok {
+	if closest, ok := suggest.Closest(name, append(names, c.FunnelNames()...)); ok {
 		return Pair{}, recon.Usagef("%s is not a pair in the config, which has %s; did you mean %q?", shown(name), list, closest)
 	}
 	return Pair{}, recon.Usagef("%s is not a pair in the config; name one of these: %s", shown(name), list)
@@ -99,22 +103,33 @@ func readPairs(v value, defaults Pair) ([]Pair, error) {
 	return pairs, nil
 }
 
-func readPair(listPath string, v value, defaults Pair) (Pair, error) {
-	// Errors call a pair by its name, so this look leaves them to the reading below.
-	entries, _ := v.entries()
-	if i := slices.IndexFunc(entries, func(e entry) bool { return e.key == "name" && !e.isNull() }); i >= 0 {
-		name, err := parsed(entries[i].value, parseName)
-		if err != nil {
-			return Pair{}, err
-		}
+// named gives an item of a list the path by which errors call it, if it has a name.
+func (v value) named(listPath string) (_ value, name string, err error) {
+	entries, _ := v.entries() // a mistake in them is left to the reading of the keys
+	if e, found := findEntry(entries, "name"); found {
+		name, err = parsed(e.value, parseName)
 		v.path = listPath + "[" + name + "]"
 	}
-	pair := defaults
-	if err := readCustomRoles(entries, &pair); err != nil {
-		return Pair{}, err
+	return v, name, err
+}
+
+// readNamed reads the keys of a pair or of a funnel.
+func readNamed(listPath string, v value, keys fields[Pair], pair *Pair) (value, error) {
+	entries, _ := v.entries()
+	v, _, err := v.named(listPath)
+	if err == nil {
+		err = readCustomRoles(entries, pair)
+	}
+	if err != nil {
+		return v, err
 	}
 	v.custom = pair.CustomRoles
-	if err := pairFields.read(v, &pair); err != nil {
+	return v, keys.read(v, pair)
+}
+
+func readPair(listPath string, v value, pair Pair) (Pair, error) {
+	v, err := readNamed(listPath, v, pairFields, &pair)
+	if err != nil {
 		return Pair{}, err
 	}
 	if pair.Name == "" {
@@ -124,7 +139,7 @@ func readPair(listPath string, v value, defaults Pair) (Pair, error) {
 		return Pair{}, v.missing("sender", `add it and the receiver with their tables, as in "sender: {table: dwh.events}"`)
 	}
 	// Read again, so that they know the roles. A mistake in them has been reported.
-	entries, _ = v.entries()
+	entries, _ := v.entries()
 	return pair, readSplit(entries, &pair)
 }
 

@@ -90,7 +90,9 @@ var redeliverFields = fields[Redeliver]{
 }
 
 func readRedeliver(v value, pair *Pair) error {
-	r := defaultRedeliver
+	// A stage's block starts from its funnel's limits.
+	r := pair.Redelivery()
+	r.Method = ""
 	if err := redeliverFields.read(v, &r); err != nil {
 		return err
 	}

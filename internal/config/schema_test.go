@@ -48,8 +48,11 @@ func schemaErrors(t *testing.T, text string) []gojsonschema.ResultError {
 
 // walkMappings visits each mapping that has fixed keys. Its template is a config with @ in the mapping's place.
 func walkMappings(root, node *schemaNode, template string, visit func(template string, mapping *schemaNode)) {
-	if node.Ref != "" {
-		node = root.Definitions[strings.TrimPrefix(node.Ref, "#/definitions/")]
+	for node.Ref != "" {
+		definition, property, _ := strings.Cut(strings.TrimPrefix(node.Ref, "#/definitions/"), "/properties/")
+		if node = root.Definitions[definition]; property != "" {
+			node = node.Properties[property]
+		}
 	}
 	for _, branch := range slices.Concat(node.AllOf, node.AnyOf) {
 		walkMappings(root, branch, template, visit)
@@ -105,6 +108,7 @@ func TestSchemaAcceptsGoodConfigs(t *testing.T) {
 	for _, text := range []string{
 		example,
 		minimal,
+		warehouseYAML + "funnels: [{name: f, margin: 2h, stages: [{name: a, file: a.csv, trim: true}, {name: b, table: b, ignore: geo, redeliver: {url: {env: U}}}]}]",
 		"x-side: &side {table: r}\n" + onePair("receiver: {<<: *side, final: true}"),
 		onePair("receiver: {file: r.xlsx, timezone: UTC, encoding: koi8-r, date_order: dmy, decimal: comma, sheet: 2026, trim: true}"),
 		onePair("receiver: {table: r, columns: {amount: a, amount_minor: null, status_version: 1}}"),
@@ -129,6 +133,9 @@ func TestSchemaRefusesBadShapes(t *testing.T) {
 		warehouseYAML + "pairs: [{name: a}]",
 		warehouseYAML + "pairs: [{sender: {table: s}}]",
 		warehouseYAML + "pairs: [{name: a/b, sender: {table: s}}]",
+		warehouseYAML + "funnels: [{name: f, stages: [{name: a, table: a}]}]",
+		warehouseYAML + "funnels: [{name: f, stages: [{name: a, table: a}, {table: b}]}]",
+		warehouseYAML + "funnels: [{name: f, stages: [{name: a, table: a}, {name: b, table: b, file: b.csv}]}]",
 		inWarehouse("retries: 101"),
 		inWarehouse("max_query_memory: lots"),
 		onePair("recipient: {table: r}"),

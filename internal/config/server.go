@@ -59,8 +59,8 @@ func (c *Config) checkWarehouse() error {
 	for _, pair := range c.Pairs {
 		for _, side := range recon.BothSides {
 			if c.Warehouse.DSN.Reveal() == "" && pair.inWarehouse(side) {
-				return recon.Usagef("%s: missing; set it or %s to a DSN like %s, or give pairs[%s].%s a dsn of its own",
-					dsnKey, DSNVariable, exampleDSN, pair.Name, side)
+				return recon.Usagef("%s: missing; set it or %s to a DSN like %s, or give %s a dsn of its own",
+					dsnKey, DSNVariable, exampleDSN, pair.Key(string(side)))
 			}
 		}
 	}

@@ -122,18 +122,18 @@ func parseTimeOfDay(text string) (*time.Duration, error) {
 	return new(time.Duration(t.Hour())*time.Hour + time.Duration(t.Minute())*time.Minute), nil
 }
 
-// readPairNames takes a list of the config's pairs, or one by itself.
+// readPairNames takes a list of the config's pairs and funnels, or one by itself.
 func readPairNames(v value, c *Config) ([]string, error) {
 	if len(c.Pairs) == 0 {
 		return nil, nil // that is the mistake to report
 	}
 	var names []string
 	for _, item := range v.items() {
-		pair, err := parsed(item, c.Pair)
+		pairs, err := parsed(item, func(name string) ([]Pair, error) { return c.Select(name) })
 		if err != nil {
 			return nil, err
 		}
-		names = append(names, pair.Name)
+		names = append(names, PairNames(pairs)...)
 	}
 	if len(names) == 0 {
 		return nil, v.errorf("is empty; list some pairs, or leave the key out for all of them")

@@ -57,6 +57,7 @@ func (c *Diagnoser) Explain(counts Counts) {
 	d := &diagnosis{c, counts, map[*entry]aspect{}}
 	d.losses()
 	d.unproven()
+	d.otherStages()
 	d.otherIDs()
 	d.repeats()
 	d.statusMappings()

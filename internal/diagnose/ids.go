@@ -85,6 +85,9 @@ func (d *diagnosis) nameTwins(code report.CauseCode, pick func(*entry) bool, sum
 func (d *diagnosis) unproven() {
 	for _, reason := range distinct(d.entries, func(e *entry) recon.Reason { return e.unproven }) {
 		pick := func(e *entry) bool { return e.unproven == reason }
+		if reason == recon.ReasonFurtherOn {
+			continue
+		}
 		n := d.sum(pick).events
 		d.name(report.NotProvable, lossAspect, pick, fmt.Sprintf("%s absent, but may have arrived. For each, %s.", events(n, "is", "are"), reason.Meaning()),
 			d.withClasses(pick, evidence{string(reason): float64(n)}))

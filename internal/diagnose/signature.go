@@ -22,6 +22,10 @@ type signature struct {
 	// idLost marks a rekeyed event or a replay that has no real ID.
 	idLost   bool
 	unproven recon.Reason
+	// unrecorded is an extra that an earlier stage of the funnel has.
+	unrecorded bool
+	// earlierDuplicate and earlierConflict came from an earlier hop of the funnel.
+	earlierDuplicate, earlierConflict bool
 	// stray is an extra that repeats nothing; beyond, one outside the sender's times.
 	stray, beyond       bool
 	duplicate, conflict bool
@@ -92,7 +96,7 @@ func (c *Diagnoser) read(f *recon.Finding) signature {
 			}
 		}
 	}
-	k.stray = f.Extra != nil && !k.replay
+	k.unrecorded, k.stray = f.Unrecorded, f.Extra != nil && !k.replay && !f.Unrecorded
 	if k.stray {
 		sent := c.report.Totals.Sender
 		k.beyond = sent.MaxOccurredAt == nil || f.Where.OccurredAt.After(*sent.MaxOccurredAt) || f.Where.OccurredAt.Before(*sent.MinOccurredAt)
@@ -100,6 +104,9 @@ func (c *Diagnoser) read(f *recon.Finding) signature {
 	for _, repeat := range f.Repeats {
 		k.duplicate = k.duplicate || repeat.Side == recon.Receiver
 		k.conflict = k.conflict || repeat.Side == recon.Sender && repeat.Payloads > 1
+	}
+	if f.RepeatedEarlier {
+		k.duplicate, k.conflict, k.earlierDuplicate, k.earlierConflict = false, false, f.Is(recon.Duplicate), f.Is(recon.Conflict)
 	}
 	if m := f.Mismatch; m != nil {
 		k.mismatch = m.Kind

@@ -31,6 +31,9 @@ var safeguards = map[report.CauseCode]string{
 	report.AmountUnits:       "Agree on minor units, and on each currency's decimal places.",
 	report.AmountSign:        "Agree on the sign of an amount.",
 	report.Truncated:         "Check that table's load and retention, then drill again.",
+	report.GapAtReceiver:     "Check how that stage writes its records. Do not send these events again.",
+	report.GapAtSender:       "Check how that stage writes its records.",
+	report.RepeatedEarlier:   "Run whrecon funnel to find the hop that makes the copies.",
 	report.Unexplained:       "Look at a few of these events with whrecon trace.",
 }
 

@@ -183,6 +183,9 @@ func (r *replyReader) cannotProve(e *search.Target, retried bool) recon.Reason {
 		return recon.ReasonReplaced
 	case retried:
 		return recon.ReasonNotSearched
+	case len(r.Trail.Conns.Later) > 0:
+		// A reply says nothing of a funnel's later stages. They are searched before a resend.
+		return recon.ReasonLaterStage
 	default:
 		return ""
 	}

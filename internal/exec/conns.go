@@ -3,6 +3,7 @@ package exec
 import (
 	"context"
 
+	"whrecon/internal/planner"
 	"whrecon/internal/recon"
 )
 
@@ -11,6 +12,21 @@ type Conns struct {
 	recon.Sides[*Conn]
 	// Log is nil when the delivery log is on the sender's server.
 	Log *Conn
+	// Later and Earlier are the other stages of a hop's funnel, the nearest first.
+	Later, Earlier []Stage
+}
+
+// Stage is a stage of a funnel that is not one of a hop's sides.
+type Stage struct {
+	Name string
+	// Open pairs a later stage with the hop's sender, and an earlier one with its receiver.
+	Open func() (OpenPair, error)
+}
+
+// OpenPair is a pair that is connected and inspected.
+type OpenPair struct {
+	Conns Conns
+	Plan  *planner.Plan
 }
 
 // For returns the connection of a side or of the delivery log.

@@ -172,6 +172,9 @@ func extraLines(e *encoder, f *recon.Finding) {
 	} else {
 		e.text("replay_of", f.ReplayOf)
 	}
+	if f.Unrecorded && !e.csv {
+		e.text("reason", "earlier_stage")
+	}
 	e.end()
 }
 

@@ -85,6 +85,9 @@ func (f *Finished) read(ctx context.Context) error {
 func (f *Finished) readHeading(ctx context.Context, place *store.Store) error {
 	text, err := place.Read(ctx, ReportName)
 	if errors.Is(err, store.ErrNotFound) {
+		if isFunnel, _ := place.Exists(ctx, funnelName); isFunnel {
+			return recon.Usagef("%s is a whole funnel; give the export of one hop, which is a folder inside it", f.Location)
+		}
 		return recon.Usagef("%s has no %s, so it is not a finished export; give the place that `drill --out` wrote", f.Location, ReportName)
 	}
 	if err != nil {

@@ -38,6 +38,7 @@ const (
 	noteDelivery
 	// noteValues follows a replay or a twin in a shared drill, with the values that have the other ID.
 	noteValues
+	noteUnrecorded
 )
 
 // searchStored tells the lost events that never arrived from the rest, and ties each extra to the event that it repeats.
@@ -52,6 +53,8 @@ func (l *EventList) searchStored(ctx context.Context) error {
 			return l.listed.Add(place, []byte{byte(noteArrived)})
 		case len(found.Twins) > 0:
 			return errors.Join(l.MarkRekeyed(place, found.Twins[0]), l.markValues(place, found.Values))
+		case found.Unrecorded():
+			return l.listed.Add(place, []byte{byte(noteUnrecorded)})
 		case found.Hidden != "":
 			return l.MarkUnproven(place, found.Hidden)
 		case found.ReplayOf != "":
@@ -60,6 +63,7 @@ func (l *EventList) searchStored(ctx context.Context) error {
 			return nil
 		}
 	})
+	l.warnOfLosses(s.StageWarnings()...)
 	if s.Filtered.Receiver {
 		l.warnOfLosses("The receiver's rows outside its where could not be read, because a column's SQL fails on one of them. " +
 			"So no event can be proven missing. Use SQL that gives NULL for a bad value, such as toUInt64OrNull.")
@@ -111,6 +115,8 @@ func (l *EventList) applyAnnotations(j *classify.Result, annotations [][]byte) {
 			j.Twin = &recon.Twin{ID: d.Text(), By: recon.MatchLevel(d.Small()), Retry: d.Flag()}
 		case noteUnproven:
 			j.Unproven, class = recon.Reason(d.Rest()), recon.ClassUnproven
+		case noteUnrecorded:
+			j.Unrecorded = true
 		case noteArrived:
 			// It landed after the look-up. What it holds is for the next drill to compare.
 			j.Lost, class = nil, recon.ClassInFlight
@@ -123,6 +129,7 @@ func (l *EventList) applyAnnotations(j *classify.Result, annotations [][]byte) {
 			}
 		}
 	}
+	j.RepeatedEarlier = len(l.Trail.Conns.Earlier) > 0 && j.AddsNoCopy()
 	if !j.Is(recon.Missing) && !j.Is(recon.Unproven) && j.Mismatch == nil || l.Report.Delivery == nil {
 		j.Delivery = nil
 	}

@@ -40,6 +40,7 @@ func NewChecker(ctx context.Context, conns exec.Conns, pair config.Pair, now, fl
 		return nil, err
 	}
 	byValue := plan
+	pair.SplitBy = plan.SplitBy()
 	if pair.SplitBy != "" {
 		if byValue, err = plan.ByValue(); err != nil {
 			return nil, err
@@ -47,6 +48,9 @@ func NewChecker(ctx context.Context, conns exec.Conns, pair config.Pair, now, fl
 	}
 	return &Checker{conns: conns, plan: plan, byValue: byValue, pair: pair, now: now, floor: floor}, nil
 }
+
+// SplitBy is the dimension whose values are checked one by one, if any.
+func (w *Checker) SplitBy() recon.Role { return w.pair.SplitBy }
 
 // Warnings name what may make any answer about the pair mislead.
 func (w *Checker) Warnings() []string { return w.plan.Warnings }

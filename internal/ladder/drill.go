@@ -64,6 +64,14 @@ type Session struct {
 // Drill reconciles one window. It returns a report only when the findings
 // account for the totals.
 func Drill(ctx context.Context, conns exec.Conns, req Request) (*report.Report, error) {
+	d, err := drill(ctx, conns, req)
+	if err != nil {
+		return nil, err
+	}
+	return d.Report, nil
+}
+
+func drill(ctx context.Context, conns exec.Conns, req Request) (*Session, error) {
 	plan, err := source.Inspect(ctx, conns, req.Pair)
 	if err != nil {
 		return nil, err
@@ -75,14 +83,13 @@ func Drill(ctx context.Context, conns exec.Conns, req Request) (*report.Report, 
 	if err := d.MeasureWatermark(ctx); err != nil {
 		return nil, err
 	}
-	if _, err := d.run(ctx); err != nil {
-		return nil, err
-	}
-	return d.Report, nil
+	_, err = d.run(ctx)
+	return d, err
 }
 
 // NewSession starts a drill of an inspected pair. It runs no query.
 func NewSession(conns exec.Conns, plan *planner.Plan, req Request) *Session {
+	req.Pair.SplitBy = plan.SplitBy()
 	return &Session{
 		Request: req, Plan: plan, Rules: &plan.Rules, Report: newReport(plan, req),
 		Trail:  &trail.Trail{Conns: conns, Progress: req.Progress, Attempt: 1},

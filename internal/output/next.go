@@ -48,16 +48,7 @@ func (in Invocation) Next(rep *report.Report, zone *time.Location) []Suggestion 
 		drill = in.Command("drill")
 	}
 	drill = slices.Concat(drill, in.Files, c.WindowFlags())
-	var only, now []string
-	for _, filter := range rep.Only {
-		for _, v := range filter.Values {
-			only = append(only, "--only", string(filter.Dimension)+"="+v)
-		}
-	}
-	if in.NowGiven {
-		now = []string{"--now", rep.Now.In(zone).Format(time.RFC3339Nano)}
-	}
-
+	only, now := onlyFlags(rep.Only), in.nowFlags(rep.Now, zone)
 	switch {
 	case rep.Verdict == report.Differs && rep.Files == nil:
 		out := []string{"--out", folderName(rep.Pair) + "-" + c.Label()}
@@ -78,6 +69,23 @@ func (in Invocation) Next(rep *report.Report, zone *time.Location) []Suggestion 
 	default:
 		return nil
 	}
+}
+
+func onlyFlags(filters []recon.Filter) (flags []string) {
+	for _, filter := range filters {
+		for _, v := range filter.Values {
+			flags = append(flags, "--only", string(filter.Dimension)+"="+v)
+		}
+	}
+	return flags
+}
+
+// nowFlags repeats --now, if it was given.
+func (in Invocation) nowFlags(now time.Time, zone *time.Location) []string {
+	if !in.NowGiven {
+		return nil
+	}
+	return []string{"--now", now.In(zone).Format(time.RFC3339Nano)}
 }
 
 func folderName(pair string) string {

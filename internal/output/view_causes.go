@@ -29,6 +29,9 @@ var causeNames = map[report.CauseCode]string{
 	report.AmountRounding:    "amounts rounded differently",
 	report.ValueSpelling:     "values spelled differently",
 	report.Truncated:         "data ends early",
+	report.GapAtReceiver:     "gap in the receiver's records",
+	report.GapAtSender:       "gap in the sender's records",
+	report.RepeatedEarlier:   "repeated at an earlier hop",
 	report.Unexplained:       "unexplained",
 }
 

@@ -36,6 +36,9 @@ func (v ReportView) Meaning(kind recon.Kind) string {
 	case recon.Rekeyed:
 		return "arrived under another ID, or with none; sending again would pay twice"
 	case recon.Unproven:
+		if v.UnprovenReasons[recon.ReasonFurtherOn] == v.Findings[kind] {
+			return "absent, but a later stage has them; sending again would pay twice"
+		}
 		return "absent, but the receiver's table cannot prove that they never arrived" + breakdown(v.UnprovenReasons)
 	case recon.Extra:
 		if v.Replays == 0 {

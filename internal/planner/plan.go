@@ -88,6 +88,8 @@ func (p *Plan) Source(side recon.Side) recon.Source {
 // chooseRoles compares the roles that both sides have and the pair does not ignore.
 func (p *Plan) chooseRoles() error {
 	p.NotCompared = recon.Roles{}
+	// In a pair, a role on one side only is likely a mistake. The stages of a funnel differ by nature.
+	strict := p.pair.Hop == nil
 	for _, role := range p.Rules.Roles.Names() {
 		sender, receiver := p.Rules.Mapped.Sender.Has(role), p.Rules.Mapped.Receiver.Has(role)
 		lacking := recon.Sender
@@ -95,15 +97,15 @@ func (p *Plan) chooseRoles() error {
 			lacking = recon.Receiver
 		}
 		switch {
-		case role.IsCustom() && !p.pair.Ignore.Has(role) && (!sender || !receiver):
+		case role.IsCustom() && strict && !p.pair.Ignore.Has(role) && (!sender || !receiver):
 			return recon.Usagef("%s.columns.%s: it is in custom_roles but %s has no column for it; map it, or add %[2]s to the pair's ignore list",
 				lacking, role, p.side(lacking).schema.Table)
-		case role == recon.RecordedAt || !sender && !receiver:
+		case role == recon.RecordedAt || !sender && !receiver && (strict || !role.IsCustom()):
 		case p.pair.Ignore.Has(role):
 			p.NotCompared = append(p.NotCompared, role)
 		case sender && receiver:
 			p.Rules.Compared = append(p.Rules.Compared, role)
-		case role == recon.AmountMinor || role == recon.Currency || role == recon.Status:
+		case strict && (role == recon.AmountMinor || role == recon.Currency || role == recon.Status):
 			key := string(role)
 			if role == recon.AmountMinor {
 				key += " (or amount)"
@@ -114,6 +116,9 @@ func (p *Plan) chooseRoles() error {
 			p.NotCompared = append(p.NotCompared, role)
 			p.Notes = append(p.Notes, fmt.Sprintf("%s is not compared: the %s has no column for it.", role, lacking))
 		}
+	}
+	if !strict && !p.Rules.Compared.Has(p.pair.SplitBy) {
+		p.pair.SplitBy = ""
 	}
 	if custom := p.Rules.Compared.Among(p.Rules.Roles.CustomMoney()...); len(custom) > 0 {
 		p.Rules.CustomMoney = custom
@@ -141,7 +146,10 @@ func (p *Plan) chooseMode() error {
 	versioned := p.Rules.Compared.Has(recon.StatusVersion)
 	p.Rules.Mode = p.pair.Compare
 	if p.Rules.Mode == recon.History && !versioned && p.NotCompared.Has(recon.StatusVersion) {
-		return recon.Usagef("compare: history needs status_version on both sides and not ignored; map it on both, or use compare: current")
+		if p.pair.Hop == nil {
+			return recon.Usagef("compare: history needs status_version on both sides and not ignored; map it on both, or use compare: current")
+		}
+		p.Rules.Mode = recon.ModeUnset
 	}
 	if p.Rules.Mode != recon.ModeUnset {
 		return nil

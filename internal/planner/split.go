@@ -20,6 +20,9 @@ func (p *Plan) ByValue() (*Plan, error) {
 	return &split, nil
 }
 
+// SplitBy is the pair's split_by. It is empty for a hop of a funnel that does not compare that dimension.
+func (p *Plan) SplitBy() recon.Role { return p.pair.SplitBy }
+
 // Split is the dimension that the plan's sums are grouped by. It is empty for any plan but that of ByValue.
 func (p *Plan) Split() recon.Role { return p.split }
 

@@ -52,10 +52,14 @@ type Finding struct {
 	Extra *Row
 	// ReplayOf is the ID of the sender's event that an extra repeats.
 	ReplayOf string
+	// Unrecorded marks an extra that an earlier stage of the funnel has, so that it is a gap in the sender's records.
+	Unrecorded bool
 
-	Repeats  []Repeat
-	Mismatch *Mismatch
-	Changes  []Change
+	Repeats []Repeat
+	// RepeatedEarlier says that all the copies came from an earlier hop of the funnel.
+	RepeatedEarlier bool
+	Mismatch        *Mismatch
+	Changes         []Change
 	// OtherPeriod can be set with or without a finding.
 	OtherPeriod *OtherPeriod
 	// Delivery is set for a missing or stale event, where the pair has a log.
@@ -117,6 +121,15 @@ func (f *Finding) Is(kind Kind) bool {
 		}
 		return false
 	}
+}
+
+// AddsNoCopy reports whether the sender has every copy that the receiver has.
+func (f *Finding) AddsNoCopy() bool {
+	return !slices.ContainsFunc(f.Repeats, func(received Repeat) bool {
+		return received.Side == Receiver && !slices.ContainsFunc(f.Repeats, func(sent Repeat) bool {
+			return sent.Side == Sender && sent.Version == received.Version && sent.Copies >= received.Copies && sent.Payloads >= received.Payloads
+		})
+	})
 }
 
 // Count returns how many kinds of finding the event has. It is 0 for an event

@@ -38,6 +38,7 @@ const (
 	TaskLookUp      Task = "look_up"
 	TaskTwins       Task = "twins"
 	TaskRetention   Task = "retention"
+	TaskStages      Task = "stages"
 	TaskAttempts    Task = "attempts"
 	TaskCoverage    Task = "coverage"
 	TaskUnmapped    Task = "unmapped"

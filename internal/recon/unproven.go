@@ -15,6 +15,10 @@ const (
 	ReasonOutsideFilter Reason = "outside_filter"
 	// ReasonNotSearched means that a receiver's file, or a reply to a digest, does not cover every row that could hold it.
 	ReasonNotSearched Reason = "not_searched"
+	// ReasonFurtherOn means that a later stage of the funnel has the event, so it is a gap in the receiver's records.
+	ReasonFurtherOn Reason = "further_on"
+	// ReasonLaterStage means that a later stage could not be read, or cannot prove that the event never got there.
+	ReasonLaterStage Reason = "later_stage"
 )
 
 // Meaning says what may have become of an event's row.
@@ -28,6 +32,10 @@ func (r Reason) Meaning() string {
 		return "another row may have replaced it"
 	case ReasonNotSearched:
 		return "the file or reply may not cover the row that holds it"
+	case ReasonFurtherOn:
+		return "a later stage has it, so it must not be sent again"
+	case ReasonLaterStage:
+		return "a later stage may have it"
 	default:
 		return "it is stored outside the receiver's filter"
 	}
@@ -37,4 +45,10 @@ func (r Reason) Meaning() string {
 type UnprovableSpan struct {
 	Window
 	Reason Reason
+}
+
+// StageEvent is an event as another stage of a funnel has it.
+type StageEvent struct {
+	Stage string `json:"stage"`
+	ID    string `json:"event_id"`
 }

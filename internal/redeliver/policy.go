@@ -98,6 +98,8 @@ func (j *policy) final(e *reviewedEvent, lacking []classify.SentRow) (hold, bool
 		return hold{disposition: report.HoldArrived}, true
 	case len(e.Twins) > 0:
 		return hold{disposition: report.HoldTwin, detail: e.Twins[0].String()}, true
+	case e.isFurtherOn():
+		return e.furtherOn(), true
 	case len(e.Sent) == 0:
 		return hold{disposition: report.HoldGone, detail: "the sender no longer has it"}, true
 	case len(lacking) == 0 || j.rules.Newer(e.Version, lacking[len(lacking)-1].Version):

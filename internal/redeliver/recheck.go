@@ -3,6 +3,8 @@ package redeliver
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -103,6 +105,9 @@ func (l *Rechecker) Recheck(ctx context.Context, events []recon.Lost, depth Dept
 	steps := []func(context.Context) error{k.readSender, k.readReceiver, k.searchStored, k.readLog}
 	if !l.Plan.CanRead(recon.Receiver) {
 		steps = []func(context.Context) error{k.readSender, k.readLog}
+		if len(l.conns.Later) > 0 {
+			steps = append(steps, k.searchStored)
+		}
 	}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {
@@ -185,15 +190,20 @@ func (k recheckBatch) searchStored(ctx context.Context) error {
 		if s := k.byID[id]; len(s.Sent) > 0 {
 			e := search.NewTarget(&k.Plan.Rules, id, k.lacked(s))
 			e.Shown, e.Stale = len(s.Received) > 0, s.Stale
+			e.Behind = e.Shown && len(classify.With(&k.Plan.Rules).Unreceived(s)) > 0
 			events = append(events, e)
 		}
 	}
-	answers, err := (&search.Searcher{
+	searcher := &search.Searcher{
 		Plan: k.Plan, Trail: &trail.Trail{Conns: k.conns}, Span: k.span, Margin: k.view.Margin, Reach: k.view.Reach(),
 		Memory: min(k.conns.Sender.Memory(), k.conns.Receiver.Memory()), Retries: k.span.Empty(), Others: k.Plan.HasFilter(recon.Sender),
-	}).Ask(ctx, events)
+	}
+	answers, err := searcher.Ask(ctx, events)
 	if err != nil {
 		return err
+	}
+	if unread := errors.Join(searcher.UnreadStages()...); unread != nil {
+		return fmt.Errorf("an event that a later stage has must not be sent again, and %w", unread)
 	}
 	partial, err := search.LacksEarlierRows(ctx, &trail.Trail{Conns: k.conns}, k.Plan)
 	if err != nil {
@@ -205,6 +215,7 @@ func (k recheckBatch) searchStored(ctx context.Context) error {
 		}
 		s := k.byID[events[i].ID]
 		s.Twins, s.Hidden, s.RetryOf, s.SentToOthers = found.Twins, found.Hidden, found.RetryOf, found.SentToOthers
+		s.FurtherOn = found.SeenAt
 	}
 	if slices.ContainsFunc(answers, func(found search.Result) bool { return found.Arrived }) {
 		return k.readReceiver(ctx)

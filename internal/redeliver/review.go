@@ -65,6 +65,22 @@ type reviewedEvent struct {
 	past journal.Past
 }
 
+// isFurtherOn also goes by the export, since a later stage may have dropped its row since.
+func (e *reviewedEvent) isFurtherOn() bool {
+	return e.FurtherOn != nil || e.Unproven == recon.ReasonFurtherOn
+}
+
+func (e *reviewedEvent) furtherOn() hold {
+	h := hold{disposition: report.HoldFurtherOn, detail: "a later stage had it at the time of the export"}
+	if at := e.FurtherOn; at != nil {
+		h.detail = "the stage " + at.Stage + " has it"
+		if at.ID != e.ID {
+			h.detail += ": " + recon.Twin{ID: at.ID}.String()
+		}
+	}
+	return h
+}
+
 func newReview(ctx context.Context, source Source, fields []config.Field) (*review, error) {
 	made := source.Export
 	rechecker, err := NewRechecker(ctx, source.Conns, source.Pair, made.Window.Window, fields)

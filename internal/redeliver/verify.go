@@ -67,6 +67,8 @@ func (s *review) find(e *reviewedEvent) hold {
 		return hold{disposition: report.FoundOnce}
 	case len(e.Twins) > 0:
 		return hold{disposition: report.FoundRekeyed, detail: e.Twins[0].String()}
+	case e.isFurtherOn():
+		return e.furtherOn()
 	}
 	found := hold{disposition: report.FoundMissing, detail: s.story(e)}
 	if len(e.Received) > 0 {

@@ -30,6 +30,11 @@ const (
 	AmountRounding    CauseCode = "amount_rounding"
 	ValueSpelling     CauseCode = "value_spelling"
 	Truncated         CauseCode = "truncated"
+	// GapAtReceiver and GapAtSender are events that passed that side's stage of a funnel, and left no record there.
+	GapAtReceiver CauseCode = "gap_at_receiver"
+	GapAtSender   CauseCode = "gap_at_sender"
+	// RepeatedEarlier is copies that a hop's sender got from the hop before.
+	RepeatedEarlier CauseCode = "repeated_earlier"
 	// Unexplained holds the events with a finding that no rule accounts for.
 	Unexplained CauseCode = "unexplained"
 )

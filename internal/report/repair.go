@@ -29,6 +29,7 @@ const (
 const (
 	HoldArrived       Disposition = "arrived"
 	HoldTwin          Disposition = "twin"
+	HoldFurtherOn     Disposition = "further_on"
 	HoldGone          Disposition = "gone"
 	HoldSuperseded    Disposition = "superseded"
 	HoldInDoubt       Disposition = "in_doubt"
@@ -63,10 +64,10 @@ const (
 var (
 	RedeliverDispositions = []Disposition{
 		DispositionDelivered, DispositionWritten, DispositionToSend, DispositionBeyondLimit, DispositionOtherCurrency,
-		HoldInDoubt, HoldResendRefused, HoldArrived, HoldTwin, HoldAlreadySent, HoldEarlierSent, HoldSuperseded, HoldGone,
+		HoldInDoubt, HoldResendRefused, HoldArrived, HoldTwin, HoldFurtherOn, HoldAlreadySent, HoldEarlierSent, HoldSuperseded, HoldGone,
 		HoldDigest, HoldUnproven, HoldRetry, HoldStale, HoldAccepted, HoldUnknownAnswer, HoldRefused, HoldTruncated, HoldConflict, HoldYoung, HoldUnfit, HoldFormula,
 	}
-	VerifyDispositions = []Disposition{FoundOnce, FoundDoubled, FoundMissing, FoundBehind, FoundRekeyed, HoldUnproven, FoundAwaited}
+	VerifyDispositions = []Disposition{FoundOnce, FoundDoubled, FoundMissing, FoundBehind, FoundRekeyed, HoldFurtherOn, HoldUnproven, FoundAwaited}
 )
 
 // ReleasableHolds are those that a user may overrule.
@@ -84,7 +85,9 @@ func (f Disposition) Held() bool {
 }
 
 // Settled reports whether a hold leaves nothing to send.
-func (f Disposition) Settled() bool { return f == HoldArrived || f == HoldTwin || f == HoldAlreadySent }
+func (f Disposition) Settled() bool {
+	return f == HoldArrived || f == HoldTwin || f == HoldFurtherOn || f == HoldAlreadySent
+}
 
 // EventDisposition is one event and its disposition.
 type EventDisposition struct {

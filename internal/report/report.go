@@ -173,9 +173,11 @@ func (r *Report) ImpactOf(role recon.Role) map[string]*Impact {
 
 // Decide returns the verdict that the rest of the report supports.
 func (r *Report) Decide() Verdict {
-	open := r.Window.CheckedUntil.Before(r.Window.End) || r.Unseen > 0
-	return Decide(r.Affected, open, r.Totals.Sender.Rows+r.Totals.Receiver.Rows)
+	return Decide(r.Affected, r.IsOpen(), r.Totals.Sender.Rows+r.Totals.Receiver.Rows)
 }
+
+// IsOpen reports whether some of the window's events are not due yet.
+func (r *Report) IsOpen() bool { return r.Window.CheckedUntil.Before(r.Window.End) || r.Unseen > 0 }
 
 // Decide returns the verdict on a window with so many findings and rows.
 func Decide(affected uint64, open bool, rows uint64) Verdict {

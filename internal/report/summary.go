@@ -141,6 +141,8 @@ func detail(kind recon.Kind, f *recon.Finding) string {
 		return f.Unproven.Meaning()
 	case kind == recon.Extra && f.ReplayOf != "":
 		return "replay of " + f.ReplayOf
+	case kind == recon.Extra && f.Unrecorded:
+		return "an earlier stage has it"
 	case kind == recon.StatusMismatch:
 		state := func(r recon.Row) string { return strings.TrimSpace(r.Version.String() + " " + r.Status) }
 		return fmt.Sprintf("%s: sender %s, receiver %s", f.Mismatch.Kind, state(f.Mismatch.Rows.Sender), state(f.Mismatch.Rows.Receiver))

@@ -14,8 +14,10 @@ const TraceFormat = 1
 
 // Trace is the timelines of the events that one ID leads to.
 type Trace struct {
-	Format   int    `json:"format"`
+	Format int `json:"format"`
+	// One of Pair and Funnel is empty.
 	Pair     string `json:"pair"`
+	Funnel   string `json:"funnel,omitempty"`
 	Timezone string `json:"timezone"`
 	ID       string `json:"id"`
 	// MatchedBy is event_id or click_id, and empty when nothing was found.
@@ -36,6 +38,7 @@ type Trace struct {
 // Search is the part of a table that was read. A zero time is no bound.
 type Search struct {
 	Source recon.Side  `json:"source"`
+	Stage  string      `json:"stage,omitempty"`
 	Table  string      `json:"table"`
 	By     recon.Roles `json:"by"`
 	Start  time.Time   `json:"start,omitzero"`
@@ -56,6 +59,10 @@ type Timeline struct {
 	Reason recon.Reason `json:"reason,omitempty"`
 	// Class is set for an event that did not arrive, or is stale, and has attempts.
 	Class recon.DeliveryClass `json:"delivery_class,omitempty"`
+	// SeenAt is another stage of a hop's funnel that has the event, where one of the sides lacks it.
+	SeenAt *recon.StageEvent `json:"seen_at,omitempty"`
+	// Hops has, in the trace of a funnel, each hop that knows the ID.
+	Hops []TimelineHop `json:"hops,omitempty"`
 	// Summary is the closing line. It can hold text from the tables.
 	Summary string  `json:"summary"`
 	Entries []Entry `json:"entries"`
@@ -65,11 +72,25 @@ type Timeline struct {
 	Current *recon.Row `json:"-"`
 }
 
+// TimelineHop is what one hop of a funnel makes of an event.
+type TimelineHop struct {
+	Pair     string              `json:"pair"`
+	From     string              `json:"from"`
+	To       string              `json:"to"`
+	Findings []recon.Kind        `json:"findings"`
+	Mismatch recon.MismatchKind  `json:"mismatch,omitempty"`
+	Reason   recon.Reason        `json:"reason,omitempty"`
+	Class    recon.DeliveryClass `json:"delivery_class,omitempty"`
+	Summary  string              `json:"summary"`
+}
+
 // Entry is one row of a side or of the log.
 type Entry struct {
 	// At is when the row was recorded, or else when the event occurred.
-	At      time.Time     `json:"at,omitzero"`
-	Source  recon.Side    `json:"source"`
+	At     time.Time  `json:"at,omitzero"`
+	Source recon.Side `json:"source"`
+	// Stage is set in the trace of a funnel. An attempt has the stage that it went to.
+	Stage   string        `json:"stage,omitempty"`
 	Version recon.Version `json:"status_version"`
 	// Values holds a side's roles that are not empty.
 	Values map[recon.Role]string `json:"values,omitempty"`
@@ -87,10 +108,11 @@ type Entry struct {
 type Traced struct {
 	recon.Event
 	Attempts []recon.Attempt
-	// Twins, Unproven and ReplayOf are what the search of the stored rows found.
+	// Twins, Unproven, ReplayOf and SeenAt are what the search of the stored rows found.
 	Twins    []recon.Twin
 	Unproven recon.Reason
 	ReplayOf string
+	SeenAt   *recon.StageEvent
 }
 
 // Began is the earliest time on any of the event's rows, or zero.

@@ -45,12 +45,16 @@ type Searcher struct {
 
 	// Filtered is set for a side whose rows outside its where could not be read.
 	Filtered recon.Sides[bool]
+	// unread has the other stages of a funnel that could not be searched.
+	unread map[string]error
 }
 
 // Target is an event to look for, or an extra whose original is wanted.
 type Target struct {
 	classify.MatchEvent
 	Extra bool
+	// Behind says that the receiver shows the event, but not its last state.
+	Behind bool
 }
 
 // Result is what a search found.
@@ -62,7 +66,12 @@ type Result struct {
 	ReplayOf string
 	// Values are those of Searcher.Split among the rows of the first twin, or of ReplayOf.
 	Values []string
+	// SeenAt is a later stage of the funnel that has what the receiver lacks, or an earlier one that has an extra.
+	SeenAt *recon.StageEvent
 }
+
+// Unrecorded reports whether an extra came from an earlier stage, so that the sender only lacks its record.
+func (r *Result) Unrecorded() bool { return r.SeenAt != nil && r.Hidden == "" }
 
 // NewTarget describes an event by its rows on the side that has it.
 func NewTarget(rules *recon.Rules, id string, rows []recon.Row) Target {
@@ -75,7 +84,7 @@ func NewTarget(rules *recon.Rules, id string, rows []recon.Row) Target {
 
 // Encode appends the target as a record for a sorter.
 func (s *Target) Encode(e spool.Encoder) spool.Encoder {
-	e = e.Text(s.ID).Flag(s.Shown).Flag(s.Stale).Flag(s.Extra).Small(uint64(len(s.Rows)))
+	e = e.Text(s.ID).Flag(s.Shown).Flag(s.Stale).Flag(s.Extra).Flag(s.Behind).Small(uint64(len(s.Rows)))
 	for _, r := range s.Rows {
 		e = e.MatchKeys(r.Keys).Number(r.Type).Number(r.Money).Number(r.Status).Small(uint64(r.Letters)).Number(uint64(r.Second)).Number(uint64(r.Recorded)).Version(r.Version)
 		e = e.Small(math.Float64bits(r.Minor)).Small(math.Float64bits(r.Slack))
@@ -85,7 +94,7 @@ func (s *Target) Encode(e spool.Encoder) spool.Encoder {
 
 func decodeTarget(record []byte) *Target {
 	d := spool.Decode(record)
-	s := &Target{MatchEvent: classify.MatchEvent{ID: d.Text(), Shown: d.Flag(), Stale: d.Flag()}, Extra: d.Flag()}
+	s := &Target{MatchEvent: classify.MatchEvent{ID: d.Text(), Shown: d.Flag(), Stale: d.Flag()}, Extra: d.Flag(), Behind: d.Flag()}
 	s.Rows = make([]classify.MatchRow, d.Small())
 	for i := range s.Rows {
 		s.Rows[i] = classify.MatchRow{
@@ -120,7 +129,11 @@ func (s *Searcher) Ask(ctx context.Context, events []Target) ([]Result, error) {
 
 // Run answers each of a sorter's events under its key.
 func (s *Searcher) Run(ctx context.Context, events *spool.Sorter, visit func(key []byte, found Result) error) error {
-	return InParts(events, min(SearchedEvents, s.Memory/LookUpBytes), func(part *spool.Sorter) error { return s.answerPart(ctx, part, visit) })
+	answer := s.answerPart
+	if conns := s.Trail.Conns; len(conns.Later)+len(conns.Earlier) > 0 {
+		answer = s.answerWithStages
+	}
+	return InParts(events, min(SearchedEvents, s.Memory/LookUpBytes), func(part *spool.Sorter) error { return answer(ctx, part, visit) })
 }
 
 // InParts gives answer so many events at a time, and fewer if it finds too many rows.

@@ -15,6 +15,11 @@ import (
 
 // Inspect holds a pair against its two tables and returns its plan.
 func Inspect(ctx context.Context, conns exec.Conns, pair config.Pair) (*planner.Plan, error) {
+	plan, err := inspect(ctx, conns, pair)
+	return plan, pair.NameStages(err)
+}
+
+func inspect(ctx context.Context, conns exec.Conns, pair config.Pair) (*planner.Plan, error) {
 	var schemas recon.Sides[planner.Schema]
 	// One after the other, so that the same mistake always gets the same message.
 	for _, side := range pair.Given() {

@@ -21,6 +21,8 @@ type Source struct {
 	copies  []*tableCopy
 	// local is nil if both sides are in ClickHouse.
 	local *local
+	// stages has the pairs with a funnel's other stages. Each is nil until it is searched.
+	stages []*Source
 }
 
 // Open connects to both sides. The caller must Close the result.
@@ -49,8 +51,9 @@ func open(ctx context.Context, warehouse config.Warehouse, pair config.Pair) (*S
 	s := &Source{Pair: pair, servers: map[string]*exec.Conn{}}
 	if err := s.open(ctx, warehouse); err != nil {
 		s.Close()
-		return nil, err
+		return nil, pair.NameStages(err)
 	}
+	s.addStages(ctx, warehouse)
 	return s, nil
 }
 
@@ -143,6 +146,11 @@ func (s *Source) Close() {
 	}
 	for _, table := range s.copies {
 		table.reader.Close()
+	}
+	for _, stage := range s.stages {
+		if stage != nil {
+			stage.Close()
+		}
 	}
 	if s.local != nil {
 		s.local.close()

@@ -84,11 +84,18 @@ func (t *tracer) searchStored(ctx context.Context, some []*report.Traced) error 
 		}
 	}
 	conns := t.trail.Conns
-	answers, err := (&search.Searcher{
+	searcher := &search.Searcher{
 		Plan: t.plan, Trail: t.trail, Span: t.span, Margin: t.Pair.Margin, Reach: t.reach(), Memory: min(conns.Sender.Memory(), conns.Receiver.Memory()),
-	}).Ask(ctx, wanted)
+	}
+	answers, err := searcher.Ask(ctx, wanted)
+	for _, warning := range searcher.StageWarnings() {
+		if !slices.Contains(t.result.Warnings, warning) {
+			t.result.Warnings = append(t.result.Warnings, warning)
+		}
+	}
 	for i := 0; err == nil && i < len(answers); i++ {
 		of[i].Twins, of[i].Unproven, of[i].ReplayOf = answers[i].Twins, answers[i].Hidden, answers[i].ReplayOf
+		of[i].SeenAt = answers[i].SeenAt
 	}
 	return err
 }

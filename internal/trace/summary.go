@@ -16,6 +16,10 @@ func (t TimelineBuilder) holding(timeline *report.Timeline, f *recon.Finding, ro
 	switch {
 	case timeline.ReplayOf != "":
 		parts = append(parts, "Only the receiver has this ID: it repeats the sender's "+timeline.ReplayOf)
+	case f.Extra != nil && timeline.SeenAt != nil:
+		parts = append(parts, "The sender has no record of it, but the earlier stage "+seenAt(timeline))
+	case timeline.SeenAt != nil:
+		parts = append(parts, "The receiver has no record of it, but the later stage "+seenAt(timeline))
 	case f.Extra != nil:
 		parts = append(parts, "Only the receiver has this ID")
 	case f.Is(recon.Rekeyed):
@@ -49,6 +53,14 @@ func (t TimelineBuilder) holding(timeline *report.Timeline, f *recon.Finding, ro
 		parts = append(parts, "it also arrived under "+otherIDs(timeline))
 	}
 	return strings.Join(parts, "; ") + "."
+}
+
+func seenAt(timeline *report.Timeline) string {
+	at := timeline.SeenAt
+	if at.ID == timeline.EventID {
+		return at.Stage + " has"
+	}
+	return at.Stage + " has it under " + cmp.Or(at.ID, "an empty ID")
 }
 
 func otherIDs(timeline *report.Timeline) string {

@@ -51,7 +51,7 @@ func (t TimelineBuilder) Build(event *report.Traced) report.Timeline {
 		timeline.Findings, timeline.Summary = []recon.Kind{recon.Unkeyed}, "These rows have no event ID, so they cannot be matched."
 		return timeline
 	}
-	timeline.ReplayOf = event.ReplayOf
+	timeline.ReplayOf, timeline.SeenAt = event.ReplayOf, event.SeenAt
 	for i, twin := range event.Twins {
 		timeline.ArrivedAs = append(timeline.ArrivedAs, twin.ID)
 		f.Twin = cmp.Or(f.Twin, &event.Twins[i])
@@ -96,7 +96,7 @@ func (t TimelineBuilder) entries(rows recon.Sides[[]recon.Row], attempts []recon
 	for _, a := range attempts {
 		entries = append(entries, report.Entry{At: a.At, Source: recon.DeliveryLog, Version: a.Version, Answer: &a.Answer, Error: a.Error})
 	}
-	inTimeOrder(entries)
+	inTimeOrder(entries, nil)
 	omitted = max(0, len(entries)-timelineEntries)
 	if omitted > 0 {
 		entries = slices.Delete(entries, timelineEntries/2, timelineEntries/2+omitted)
@@ -110,15 +110,15 @@ func (t TimelineBuilder) entries(rows recon.Sides[[]recon.Row], attempts []recon
 }
 
 // inTimeOrder goes by whole seconds where a table keeps no more, or an arrival
-// would come before its sending.
-func inTimeOrder(entries []report.Entry) {
+// would come before its sending. stages are those of a funnel, in their order.
+func inTimeOrder(entries []report.Entry, stages []string) {
 	var step time.Duration
 	if slices.ContainsFunc(entries, func(e report.Entry) bool { return e.At.Nanosecond() == 0 }) {
 		step = time.Second
 	}
 	path := []recon.Side{recon.Sender, recon.DeliveryLog, recon.Receiver}
 	slices.SortStableFunc(entries, func(a, b report.Entry) int {
-		return cmp.Or(a.At.Truncate(step).Compare(b.At.Truncate(step)),
+		return cmp.Or(a.At.Truncate(step).Compare(b.At.Truncate(step)), slices.Index(stages, a.Stage)-slices.Index(stages, b.Stage),
 			slices.Index(path, a.Source)-slices.Index(path, b.Source), a.At.Compare(b.At), a.Version.Compare(b.Version))
 	})
 }

@@ -36,6 +36,7 @@ var activities = map[recon.Task]string{
 	recon.TaskAntiJoin:    "Rung 5: IDs",
 	recon.TaskLookUp:      "Confirming the IDs",
 	recon.TaskTwins:       "Looking for replays",
+	recon.TaskStages:      "Reading the stages of the funnel",
 	recon.TaskRetention:   "Checking TTL and deleted rows",
 	recon.TaskAttempts:    "Rung 6: delivery log",
 	recon.TaskCoverage:    "Rung 6: the log's coverage",

@@ -27,6 +27,7 @@ var dispositionMeanings = map[report.Disposition]string{
 	report.HoldResendRefused:        "the receiver answered whrecon with a 4xx",
 	report.HoldArrived:              "the receiver has them now",
 	report.HoldTwin:                 "arrived under another ID; sending would pay twice",
+	report.HoldFurtherOn:            "a later stage has them; sending would pay twice",
 	report.HoldAlreadySent:          "whrecon has sent them, and they have not arrived",
 	report.HoldEarlierSent:          "whrecon has sent an older version, which has not arrived",
 	report.HoldSuperseded:           "whrecon has sent a newer version",

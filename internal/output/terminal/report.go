@@ -65,7 +65,7 @@ func (t Printer) Report(w io.Writer, report *report.Report) error {
 	return err
 }
 
-var verdictStyles = map[report.Verdict]style{report.Match: green, report.Differs: red, report.Open: yellow, report.NoData: yellow}
+var verdictStyles = map[report.Verdict]style{report.Match: green, report.Differs: red, report.Open: yellow, report.NoData: yellow, report.NotChecked: red}
 
 func (s *reportPage) headline() []string {
 	lines := format.Flow("", append(strings.Split(strings.Join(s.Subject(), ", ")+":", " "), s.Headline()...))

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"whrecon/internal/output"
 	"whrecon/internal/output/format"
 	"whrecon/internal/recon"
 	"whrecon/internal/report"
@@ -22,7 +23,7 @@ type tracePage struct {
 // Trace draws a trace in one write.
 func (t Printer) Trace(w io.Writer, trace *report.Trace) error {
 	s := &tracePage{page: page{colour: t.Colour}, Trace: trace, clock: format.Clock{Zone: t.Zone}}
-	subject := fmt.Sprintf("%s (%s): ", format.Value(s.Pair), format.Escape(s.Timezone))
+	subject := fmt.Sprintf("%s (%s): ", format.Value(cmp.Or(s.Funnel, s.Pair)), format.Escape(s.Timezone))
 	if len(s.Events) == 0 {
 		s.section(yellow, "NOT FOUND", []string{subject + "no row has the ID " + format.Value(s.ID)})
 	} else {
@@ -56,13 +57,16 @@ func (s *tracePage) timeline(timeline *report.Timeline) []string {
 	lines := append([]string{title}, s.facts(timeline.Current)...)
 	rows := make([][]string, len(timeline.Entries))
 	for i, entry := range timeline.Entries {
-		rows[i] = []string{s.moment(entry.At), sourceName(entry.Source), versionLabel(entry.Version), s.content(entry)}
+		rows[i] = []string{s.moment(entry.At), sourceName(entry.Source, entry.Stage), versionLabel(entry.Version), s.content(entry)}
 	}
 	for i, line := range format.Align("llll", rows) {
 		if timeline.OmittedEntries > 0 && i == len(rows)/2 {
 			lines = append(lines, "  "+s.paint(yellow, "… "+format.Counted(uint64(timeline.OmittedEntries), "row")+" not shown"))
 		}
 		lines = append(append(lines, "  "+line), s.differences(timeline.Entries[i])...)
+	}
+	for _, hop := range timeline.Hops {
+		lines = append(lines, format.Flow(s.paint(bold, output.HopName(hop.From, hop.To))+": ", strings.Split(format.Escape(hop.Summary), " "))...)
 	}
 	if s.Incomplete || timeline.Current == nil {
 		colour = yellow
@@ -116,11 +120,15 @@ func (s *tracePage) moment(t time.Time) string {
 	return t.In(s.clock.Zone).Format(layout)
 }
 
-func sourceName(source recon.Side) string {
-	if source == recon.DeliveryLog {
+func sourceName(source recon.Side, stage string) string {
+	switch {
+	case source != recon.DeliveryLog:
+		return cmp.Or(stage, string(source))
+	case stage != "":
+		return "log to " + stage
+	default:
 		return "log"
 	}
-	return string(source)
 }
 
 func versionLabel(v recon.Version) string {
@@ -149,9 +157,13 @@ func (s *tracePage) content(entry report.Entry) string {
 }
 
 func (s *tracePage) differences(entry report.Entry) (lines []string) {
+	sender := "the sender"
+	if entry.Stage != "" {
+		sender = "the stage before"
+	}
 	for _, role := range recon.RolesIn(entry.Differs) {
 		lead := "    " + s.paint(red, "≠ "+strings.TrimPrefix(format.RoleName(role), "the ")) + " "
-		lines = append(lines, format.Flow(lead, []string{s.field(entry.Row, role) + ",", "but the sender has " + s.field(entry.Sent, role)})...)
+		lines = append(lines, format.Flow(lead, []string{s.field(entry.Row, role) + ",", "but " + sender + " has " + s.field(entry.Sent, role)})...)
 	}
 	return lines
 }
@@ -166,7 +178,7 @@ func (s *tracePage) searched() []string {
 		case !search.Start.IsZero():
 			when = "from " + s.clock.Full(search.Start)
 		}
-		rows[i] = []string{sourceName(search.Source), format.Escape(search.Table), "by " + strings.ReplaceAll(search.By.String(), ",", " and") + ", " + when}
+		rows[i] = []string{sourceName(search.Source, search.Stage), format.Escape(search.Table), "by " + strings.ReplaceAll(search.By.String(), ",", " and") + ", " + when}
 	}
 	return format.Align("lll", rows)
 }

@@ -91,8 +91,9 @@ var leadingKey = regexp.MustCompile(`^[a-z_.]+:`)
 // lineOf prefers the key that an error starts with to the part's own.
 func (c *checker) lineOf(at place, err error) int {
 	found, line := c.Lines.Find(at.key)
-	if named := strings.TrimSuffix(leadingKey.FindString(err.Error()), ":"); named != "" && at.pair != "" {
-		if closer, closerLine := c.Lines.Find(append(at.key[:1:1], strings.Split(named, ".")...)); len(closer) > max(1, len(found)-1) {
+	i := slices.IndexFunc(c.Pairs, func(s Subject) bool { return s.Name == at.pair })
+	if named := strings.TrimSuffix(leadingKey.FindString(err.Error()), ":"); named != "" && i >= 0 {
+		if closer, closerLine := c.Lines.Find(c.Pairs[i].Key(strings.Split(named, ".")...)); len(closer) > max(1, len(found)-1) {
 			return closerLine
 		}
 	}
