@@ -15,18 +15,24 @@ import (
 	"whrecon/internal/testenv"
 )
 
-// startOnFiles runs the command where it finds the local engine, and checks at the end that it left nothing behind.
-func startOnFiles(t *testing.T, env []string, args ...string) (r *result, temporary string) {
+// engineEnv lets the command find the local engine.
+func engineEnv(t *testing.T) []string {
 	t.Helper()
 	must(t, engine.Fetch(t.Context(), io.Discard))
 	cache, err := engine.CacheDir()
 	must(t, err)
+	return []string{"WHRECON_CACHE=" + cache, "WHRECON_ENGINE_LIB=" + os.Getenv("WHRECON_ENGINE_LIB")}
+}
+
+// startOnFiles runs the command where it finds the local engine, and checks at the end that it left nothing behind.
+func startOnFiles(t *testing.T, env []string, args ...string) (r *result, temporary string) {
+	t.Helper()
 	temporary = t.TempDir()
 	t.Cleanup(func() {
 		left, _ := filepath.Glob(filepath.Join(temporary, "*"))
 		equal(t, "temporary files", left, nil)
 	})
-	return start(t, append([]string{"WHRECON_CACHE=" + cache, "WHRECON_ENGINE_LIB=" + os.Getenv("WHRECON_ENGINE_LIB"), "TMPDIR=" + temporary}, env...), args...), temporary
+	return start(t, slices.Concat(engineEnv(t), []string{"TMPDIR=" + temporary}, env), args...), temporary
 }
 
 // drillFiles drills the usual day with --json and --out.

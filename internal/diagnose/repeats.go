@@ -9,8 +9,9 @@ import (
 
 // repeats names the causes that each finding shows by itself.
 func (d *diagnosis) repeats() {
-	d.name(report.NotIdempotent, duplicateAspect, func(e *entry) bool { return e.duplicate },
-		fmt.Sprintf("The receiver stored the same version of %s more than once.", events(d.report.Findings[recon.Duplicate], "", "")),
+	duplicate := func(e *entry) bool { return e.duplicate }
+	d.name(report.NotIdempotent, duplicateAspect, duplicate,
+		fmt.Sprintf("The receiver stored the same version of %s more than once.", events(d.sum(duplicate).events, "", "")),
 		evidence{"surplus_rows": float64(d.report.Totals.Receiver.Duplicates)})
 
 	stale := func(e *entry) bool { return e.mismatch == recon.Stale }
