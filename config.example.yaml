@@ -123,3 +123,16 @@ pairs:
   #     date_order: dmy              # needed only if no date in the column tells
   #     decimal: comma               # likewise, for amounts such as 1,234
   #     columns: {event_id: Order ID, occurred_at: Date, amount: Payout}
+
+# Events that pass several stages. Each hop is a pair, such as flow.app-queue. docs/guide-funnel.md has the rest.
+# funnels:
+#   - name: flow
+#     timezone: Europe/Berlin        # a pair's other keys are for every hop
+#     stages:                        # each is written like a side
+#       - {name: app, dsn: {env: APP_DSN}, table: public.orders}
+#       - {name: queue, table: dwh.queue_log}
+#       - name: tracker
+#         table: dwh.conversions
+#         ignore: [occurred_at]      # for the hops before and after this stage
+#         redeliver:                 # how to send lost events to this stage
+#           url: https://tracker.example.com/postback?txid={event_id}&status={status}

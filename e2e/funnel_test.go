@@ -103,9 +103,11 @@ func TestAGapIsCountedOnceAndNeverSentAgain(t *testing.T) {
 	held["lost"] = "further_on"
 	g.run(send...).resendResult().gives("done", held)
 
-	t.Log("a gap stays one when the later stages have dropped it")
+	t.Log("a gap stays one when the later stages have dropped it, and a stage with no later row proves nothing")
 	g.execf("TRUNCATE TABLE billing")
 	g.execf("TRUNCATE TABLE tracker")
+	held["lost"] = "unproven"
+	g.run("redeliver", export, "--send", "--json").resendResult().gives("incomplete", held)
 	held["lost"] = "delivered"
 	g.run(send...).resendResult().gives("done", held)
 	equal(t, "requests", asked, []string{"/queue/lost"})
@@ -200,7 +202,7 @@ func TestAFunnelWithAFileGoesToS3(t *testing.T) {
 	rows.from("tracker", "lost", noRow)
 	delete(rows, "billing")
 	g, bucket := newFunnelRig(t, rows, nil), testenv.S3(t)
-	must(t, os.WriteFile(filepath.Join(g.dir, "billing.csv"), []byte("event_id,occurred_at\ngap,2025-03-10 12:00:00\n"), 0o600))
+	must(t, os.WriteFile(filepath.Join(g.dir, "billing.csv"), []byte("event_id,occurred_at\ngap,2025-03-10 12:00:00\nnext,2025-03-11 12:00:00\n"), 0o600))
 	g.places["billing"], g.env = "file: billing.csv", append(engineEnv(t), bucket.Env()...)
 	g.funnel("--out", bucket.URL+"/day").finds(t, findings{}, findings{Missing: 1, Unproven: 1}, findings{})
 	g.run("redeliver", bucket.URL+"/day/flow.queue-tracker", "--json").resendResult().gives("planned", resendDispositions{"gap": "further_on", "lost": "to_send"})
@@ -238,4 +240,18 @@ func TestTraceFollowsAnEventThroughAllStages(t *testing.T) {
 	}
 	mentions(t, g.run("trace", "flow", "same").exits(exitMatch).output(), "app → queue", "It passed queue with no record there")
 	g.run("trace", "flow", "nobody").exits(exitOpen)
+}
+
+func TestADigestOfAHopCallsNoEventMissing(t *testing.T) {
+	t.Parallel()
+	g := newFunnelRig(t, gappyRows(), nil)
+	in := func(name string) string { return filepath.Join(g.dir, name) }
+	must(t, os.WriteFile(in("key"), []byte(strings.Repeat("0123456789abcdef", 4)), 0o600))
+	exchange := func(command, side string, args ...string) *result {
+		return g.run(append([]string{command, "flow.app-queue", "--side", side, "--key-file", in("key"), "--json"}, args...)...)
+	}
+	exchange("digest", "sender", "--day", "2025-03-10", "--out", in("ours")).exits(exitMatch)
+	exchange("compare", "receiver", in("ours"), "--reply", in("reply")).exits(exitDiffers)
+	equal(t, "findings", decode[report](t, exchange("compare", "sender", in("reply"), "--out", in("out")).exits(exitDiffers).stdout.Bytes()).Findings, findings{Unproven: 5})
+	g.run("redeliver", in("out"), "--release", "digest,unproven", "--json").resendResult().is("planned", resendCounts{"further_on": 4, "to_send": 1})
 }

@@ -73,11 +73,23 @@ func (a *app) check(ctx context.Context, f checkFlags, names []string) error {
 	if f.json {
 		return cmp.Or(output.JSON(a.stdout, result), failedParts(result))
 	}
-	next := output.Invocation{Program: a.program, Config: f.config, NowGiven: f.now != ""}.AfterCheck(result, func(pair string) (time.Time, bool) {
+	next := output.Invocation{Program: a.program, Config: f.config, NowGiven: f.now != ""}.AfterCheck(result, func(pair string) (time.Time, []string) {
 		s := pairsToCheck[slices.IndexFunc(pairsToCheck, func(s check.Subject) bool { return s.Name == pair })]
-		return s.Now.In(s.Zone), s.OnlySide() == ""
+		return s.Now.In(s.Zone), commandToCompare(s.Pair)
 	})
 	return cmp.Or(terminal.Printer{Colour: a.stdout.colour(), Next: next}.Checkup(a.stdout, path, result), failedParts(result))
+}
+
+// commandToCompare is nil for a pair that has one side.
+func commandToCompare(pair config.Pair) []string {
+	switch {
+	case pair.OnlySide() != "":
+		return nil
+	case pair.Hop != nil:
+		return []string{"funnel", pair.Hop.Funnel}
+	default:
+		return []string{"drill", pair.Name}
+	}
 }
 
 // pairsToCheck takes every pair if none is named.

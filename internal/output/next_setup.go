@@ -15,21 +15,21 @@ func (in Invocation) AfterInit() []Suggestion {
 }
 
 // AfterCheck proposes, for the first pair that was sampled, the last day with rows, today aside.
-// present gives a pair's time in its zone, and whether it has both sides.
-func (in Invocation) AfterCheck(c *report.Checkup, present func(pair string) (time.Time, bool)) []Suggestion {
+// present gives a pair's time in its zone, and the command that compares it, if it has both sides.
+func (in Invocation) AfterCheck(c *report.Checkup, present func(pair string) (time.Time, []string)) []Suggestion {
 	i := slices.IndexFunc(c.Parts, func(p report.Part) bool { return !p.Sampled.Empty() })
 	if i < 0 || c.Status == report.Failed {
 		return nil
 	}
-	now, drillable := present(c.Parts[i].Pair)
-	if !drillable {
+	now, command := present(c.Parts[i].Pair)
+	if command == nil {
 		return nil
 	}
 	last := c.Parts[i].Sampled.End.Add(-time.Second).In(now.Location())
 	if (format.Clock{Zone: now.Location()}).SameDay(last, now) {
 		last = last.AddDate(0, 0, -1)
 	}
-	drill := append(in.Command("drill", c.Parts[i].Pair), "--day", last.Format(time.DateOnly))
+	drill := append(in.Command(command...), "--day", last.Format(time.DateOnly))
 	if in.NowGiven {
 		drill = append(drill, "--now", now.Format(time.RFC3339Nano))
 	}

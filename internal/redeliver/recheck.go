@@ -197,6 +197,7 @@ func (k recheckBatch) searchStored(ctx context.Context) error {
 	searcher := &search.Searcher{
 		Plan: k.Plan, Trail: &trail.Trail{Conns: k.conns}, Span: k.span, Margin: k.view.Margin, Reach: k.view.Reach(),
 		Memory: min(k.conns.Sender.Memory(), k.conns.Receiver.Memory()), Retries: k.span.Empty(), Others: k.Plan.HasFilter(recon.Sender),
+		BeforeResend: true,
 	}
 	answers, err := searcher.Ask(ctx, events)
 	if err != nil {

@@ -40,6 +40,8 @@ type Searcher struct {
 	Retries bool
 	// Others also looks for the events among the sender's rows outside its filter.
 	Others bool
+	// BeforeResend also asks that each later stage of a funnel has a row as new as the event.
+	BeforeResend bool
 	// Split, if set, is the dimension that Result.Values are of.
 	Split recon.Role
 
@@ -129,11 +131,11 @@ func (s *Searcher) Ask(ctx context.Context, events []Target) ([]Result, error) {
 
 // Run answers each of a sorter's events under its key.
 func (s *Searcher) Run(ctx context.Context, events *spool.Sorter, visit func(key []byte, found Result) error) error {
-	answer := s.answerPart
+	size, answer := min(SearchedEvents, s.Memory/LookUpBytes), s.answerPart
 	if conns := s.Trail.Conns; len(conns.Later)+len(conns.Earlier) > 0 {
-		answer = s.answerWithStages
+		size, answer = min(size, stagedEvents), s.answerWithStages
 	}
-	return InParts(events, min(SearchedEvents, s.Memory/LookUpBytes), func(part *spool.Sorter) error { return answer(ctx, part, visit) })
+	return InParts(events, size, func(part *spool.Sorter) error { return answer(ctx, part, visit) })
 }
 
 // InParts gives answer so many events at a time, and fewer if it finds too many rows.

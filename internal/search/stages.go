@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"whrecon/internal/classify"
 	"whrecon/internal/exec"
@@ -15,6 +16,9 @@ import (
 	"whrecon/internal/spool"
 	"whrecon/internal/trail"
 )
+
+// stagedEvents bounds the events of one search through a funnel, whose rows and answers Go holds.
+const stagedEvents = 50_000
 
 // question is an event that a hop's own tables leave open.
 type question struct {
@@ -114,7 +118,7 @@ func (s *Searcher) askStage(ctx context.Context, stage exec.Stage, open []*quest
 	}
 	other := &stageSearch{name: stage.Name, Searcher: Searcher{
 		Plan: pair.Plan, Trail: &trail.Trail{Conns: pair.Conns}, Span: s.Span, Margin: s.Margin, Reach: s.Reach,
-		Memory: min(s.Memory, pair.Conns.Sender.Memory(), pair.Conns.Receiver.Memory()), Retries: s.Retries, Others: s.Others,
+		Memory: min(s.Memory, pair.Conns.Sender.Memory(), pair.Conns.Receiver.Memory()), Retries: s.Retries, Others: s.Others, BeforeResend: s.BeforeResend,
 	}}
 	err = pair.Conns.RetryInterrupted(ctx, func() error { return ask(ctx, other, open) })
 	for _, step := range slices.Concat(other.Trail.Preparation, other.Trail.Steps) {
@@ -165,6 +169,10 @@ func askLater(ctx context.Context, later *stageSearch, open []*question) error {
 	if err != nil {
 		return err
 	}
+	reaches, err := later.reaches(ctx, events)
+	if err != nil {
+		return err
+	}
 	for i, found := range answers {
 		switch q := of[i]; {
 		// A row that holds the last state of a stale event counts as hidden, since that state is taken not to show.
@@ -172,11 +180,23 @@ func askLater(ctx context.Context, later *stageSearch, open []*question) error {
 			q.Hidden, q.SeenAt = recon.ReasonFurtherOn, &recon.StageEvent{Stage: later.name, ID: events[i].ID}
 		case len(found.Twins) > 0:
 			q.Hidden, q.SeenAt = recon.ReasonFurtherOn, &recon.StageEvent{Stage: later.name, ID: found.Twins[0].ID}
-		case found.Hidden != "":
+		case found.Hidden != "", events[i].Rows[0].Time().After(reaches):
 			q.doubt()
 		}
 	}
 	return nil
+}
+
+// reaches returns the time of the receiver's newest row. A table that has stopped loading, or an old file,
+// proves nothing of later events. That is asked only before a resend, since an outage looks the same.
+func (s *Searcher) reaches(ctx context.Context, events []Target) (time.Time, error) {
+	if !s.BeforeResend || len(events) == 0 {
+		return recon.TrueTimes.End, nil
+	}
+	first := slices.MinFunc(events, func(a, b Target) int { return cmp.Compare(a.Rows[0].Second, b.Rows[0].Second) })
+	view := s.Plan.OpenEndedView(recon.Window{Start: first.Rows[0].Time()})
+	newest, err := exec.One(ctx, s.Trail, s.Plan.Newest(view, s.Trail.Conns.Receiver.ServerTime().Add(recon.ClockSlack)))
+	return time.Unix(int64(newest), 0), err
 }
 
 // askEarlier finds the extras that an earlier stage has, and that the sender only failed to record.
@@ -235,40 +255,35 @@ func (s *Searcher) originals(ctx context.Context, ids []string) (map[string]stri
 	return originals, err
 }
 
-// rowsAtOnce bounds the events whose whole rows Go holds.
-const rowsAtOnce = 50_000
-
 // targets returns the events that a side shows under some IDs, each with its last state last.
 // The IDs are another pair's, which may give a UUID in another letter case.
 func (s *Searcher) targets(ctx context.Context, side recon.Side, ids []string) (map[string]Target, error) {
+	var spellings []string
+	for _, id := range ids {
+		spellings = append(spellings, planner.Spellings(id)...)
+	}
+	if len(spellings) == 0 {
+		return nil, nil
+	}
+	query := s.Plan.ReceivedNow(s.Span, spellings)
+	if side == recon.Sender {
+		query = s.Plan.SentNow(s.Span, spellings, nil)
+	}
+	rows := map[string][]recon.Row{}
+	err := exec.Each(ctx, s.Trail, query, func(event planner.EventRow) error {
+		if len(rows[event.ID]) < recon.MaxEventRows {
+			rows[event.ID] = append(rows[event.ID], *event.Row)
+		}
+		return nil
+	})
 	targets := map[string]Target{}
-	for batch := range slices.Chunk(ids, rowsAtOnce) {
-		var spellings []string
-		for _, id := range batch {
-			spellings = append(spellings, planner.Spellings(id)...)
-		}
-		query := s.Plan.ReceivedNow(s.Span, spellings)
-		if side == recon.Sender {
-			query = s.Plan.SentNow(s.Span, spellings, nil)
-		}
-		rows := map[string][]recon.Row{}
-		err := exec.Each(ctx, s.Trail, query, func(event planner.EventRow) error {
-			if len(rows[event.ID]) < recon.MaxEventRows {
-				rows[event.ID] = append(rows[event.ID], *event.Row)
-			}
-			return nil
-		})
-		if err != nil {
-			return nil, err
-		}
-		for _, id := range batch {
-			spellings := append([]string{id}, planner.Spellings(id)...)
-			if i := slices.IndexFunc(spellings, func(spelling string) bool { return rows[spelling] != nil }); i >= 0 {
-				targets[id] = NewTarget(&s.Plan.Rules, spellings[i], classify.OldestStateFirst(rows[spellings[i]]))
-			}
+	for _, id := range ids {
+		own := append([]string{id}, planner.Spellings(id)...)
+		if i := slices.IndexFunc(own, func(spelling string) bool { return rows[spelling] != nil }); i >= 0 {
+			targets[id] = NewTarget(&s.Plan.Rules, own[i], classify.OldestStateFirst(rows[own[i]]))
 		}
 	}
-	return targets, nil
+	return targets, err
 }
 
 func idsOf(open []*question) []string {

@@ -53,7 +53,7 @@ func centred(events, most uint64) extent {
 }
 
 var funnelBanners = map[report.Verdict]banner{
-	report.Match:      {Mark: "✓", Title: "No event is lost"},
+	report.Match:      {Mark: "✓", Title: "The stages match"},
 	report.Differs:    {Mark: "≠", Title: "The stages differ"},
 	report.Open:       {Mark: "…", Title: "Not final: the period is still open"},
 	report.NoData:     {Mark: "?", Title: "No data"},

@@ -53,12 +53,9 @@ func (p *funnelPage) hop(i int) []string {
 	}
 	lines = slices.Concat(lines, p.fact(red, "error", format.Escape(hop.Error)), p.fact(red, "lost", p.Loss(hop)))
 	shown, rest := format.Cut(hop.Causes, causesShown)
+	heading := &reportPage{page{colour: p.colour}, p.Whole}
 	for _, cause := range shown {
-		text := output.CauseTitle(cause) + ": " + format.Escape(cause.Summary)
-		if advice := output.ResendAdvice(cause); advice != "" {
-			text += " (" + advice + ")"
-		}
-		lines = append(lines, p.fact(bold, "cause", text)...)
+		lines = append(lines, p.fact(bold, "cause", strings.Join(heading.causeFacts(cause), " "))...)
 	}
 	if rest > 0 {
 		lines = append(lines, p.fact(bold, "cause", format.AndMore(rest)+"; --json and --out have them all")...)

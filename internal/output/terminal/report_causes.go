@@ -49,7 +49,8 @@ func (s *reportPage) causes() []string {
 	return lines
 }
 
-func (s *reportPage) causeHeading(cause report.Cause) []string {
+// causeFacts is in pieces that a line break should not split.
+func (s *reportPage) causeFacts(cause report.Cause) []string {
 	// Whole minutes leave room for the remedy on the same line.
 	minutes := recon.Period{Start: cause.Start.Truncate(time.Minute), End: cause.End.Truncate(time.Minute)}
 	segment := ansi.Truncate(output.SegmentLabel(cause.Segment), format.ValueWidth, "…")
@@ -60,8 +61,12 @@ func (s *reportPage) causeHeading(cause report.Cause) []string {
 	} else if output.ResendAdvice(cause) != "" {
 		text += ";\n" + s.paint(yellow, output.ResendAdvice(cause))
 	}
+	return strings.Split(text, "\n")
+}
+
+func (s *reportPage) causeHeading(cause report.Cause) []string {
 	// Later lines are indented, so that they do not read as another cause.
-	lines := format.Flow("  ", strings.Split(text, "\n"))
+	lines := format.Flow("  ", s.causeFacts(cause))
 	lines[0] = strings.TrimPrefix(lines[0], "  ")
 	return lines
 }
