@@ -23,7 +23,7 @@ type comparisonFlags struct {
 	json        bool
 }
 
-// register leaves out --out, since each command writes something else there.
+// register leaves out --out, since a statement writes no export there.
 func (f *comparisonFlags) register(flags *pflag.FlagSet) {
 	registerConfig(flags, &f.config)
 	f.scope.register(flags)

@@ -29,8 +29,8 @@ loss, the delay and the cause. An event is charged to the hop where it
 disappears. One that a later stage has is a gap in a stage's records, and is
 never sent again. FUNNEL can be left out when the config has only one.
 
-If a hop cannot be checked, the others are still shown, and the exit code is
-2 or 3.
+--out writes one page with the funnel drawn, and an export for each hop. If a
+hop cannot be checked, the others are still shown, and the exit code is 2 or 3.
 
 ` + exitCodesHelp,
 		Example: `  whrecon funnel --day yesterday
@@ -41,7 +41,7 @@ If a hop cannot be checked, the others are still shown, and the exit code is
 	}
 	flags := command.Flags()
 	f.register(flags)
-	flags.StringVar(&f.out, "out", "", "write the funnel's page and each hop's export to `PATH_OR_URL`: a folder or s3://BUCKET/PREFIX")
+	registerExport(flags, &f.out)
 	registerForce(flags, &force)
 	return command
 }
