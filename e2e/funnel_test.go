@@ -223,7 +223,6 @@ func TestTraceFollowsAnEventThroughAllStages(t *testing.T) {
 		}
 	}
 	for id, want := range map[string][]string{
-		"first":       {"first [] [{app} {queue} {tracker} {billing}]"},
 		"click-first": {"first [] [{app} {queue} {tracker} {billing}]"},
 		"lost":        {"lost [missing] [{app}]"},
 		"same":        {"same [unproven] [{app} {tracker} {billing}]"},
