@@ -40,7 +40,7 @@ type funnelHop struct {
 	Facts    []fact
 	Causes   []causeCard
 	Warnings []string
-	// From and To are the bars above and below, which the hop's shape joins.
+	// From and To are the bars above and below, which the hop's shape joins. They are empty if it has none.
 	From, To extent
 }
 
@@ -96,7 +96,10 @@ func funnelStages(v output.FunnelView) []funnelStage {
 		}
 		if i < len(v.Hops) {
 			stages[i].Hop = newFunnelHop(v, i)
-			stages[i].Hop.From, stages[i].Hop.To = stages[i].Passed, stages[i+1].Passed
+			// A shape that narrows to a stage with fewer hours counted would look like a loss.
+			if stage.CountedUntil.Equal(v.Stages[i+1].CountedUntil) {
+				stages[i].Hop.From, stages[i].Hop.To = stages[i].Passed, stages[i+1].Passed
+			}
 		}
 	}
 	return stages
