@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"whrecon/internal/testenv"
 )
 
 var stageNames = []string{"app", "queue", "tracker", "billing"}
@@ -75,6 +77,27 @@ func newFunnelRig(t *testing.T, rows stageRows, changes map[string]layout) *funn
 		g.load(name, standard.with(changes[name]), rows[name]...)
 	}
 	return g
+}
+
+// moveToPostgres makes a stage an application's own table, with its own names and types.
+func (g *funnelRig) moveToPostgres(stage string, rows []row) *testenv.SQLDB {
+	g.t.Helper()
+	db := testenv.Postgres(g.t)
+	db.Exec(`CREATE TABLE orders (id text, created_at timestamptz, status_version integer, status text, total numeric(12, 2),
+		currency text, event_type text, geo text, click_id text, recorded_at timestamptz)`)
+	insertOrders(db, rows...)
+	g.execf("DROP TABLE %s", stage)
+	g.places[stage] = "dsn: {env: APP_DSN}, table: public.orders, columns: {event_id: id, occurred_at: created_at, amount: total}"
+	g.env = append(engineEnv(g.t), "APP_DSN="+db.ReaderDSN)
+	return db
+}
+
+func insertOrders(db *testenv.SQLDB, rows ...row) {
+	var orders [][]any
+	for _, r := range rows {
+		orders = append(orders, []any{r.ID, r.At, r.Version, r.Status, majorUnits(r), r.Currency, r.Type, r.Geo, r.Click, r.Recorded})
+	}
+	db.Insert("orders", orders)
 }
 
 func (g *funnelRig) run(args ...string) *result {

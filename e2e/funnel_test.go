@@ -24,20 +24,20 @@ func TestEachFaultOfAFunnelIsFoundAtItsOwnHop(t *testing.T) {
 		rows.from("tracker", id, func(r row) []row { return []row{r, r} })
 	}
 	rows.from("billing", "e20", func(r row) []row { r.Amount = "100000"; return []row{r} })
+	rows.at("queue", "e30", noRow)
 	g := newFunnelRig(t, rows, nil)
+	g.moveToPostgres("app", rows["app"])
 
-	res := g.funnel().finds(t, findings{Missing: 3}, findings{Duplicate: 2}, findings{Changed: 1})
-	equal(t, "stages", res.totals(), []string{"40 40000 0", "37 37000 0", "37 37000 0", "37 136000 0"})
+	res := g.funnel().finds(t, findings{Missing: 3, Unproven: 1}, findings{Duplicate: 2}, findings{Changed: 1})
+	equal(t, "stages", res.totals(), []string{"40 40000 0", "36 36000 1", "37 37000 0", "37 136000 0"})
 	equal(t, "the loss", res.Hops[0].Lost, funnelSum{3, map[string]string{"USD": "3000"}})
-	for i, cause := range []string{"unexplained", "not_idempotent", "amount_units"} {
+	for i, causes := range []string{"[{gap_at_receiver} {unexplained}]", "[{not_idempotent}]", "[{amount_units}]"} {
 		hop := res.Hops[i]
-		equal(t, "the causes on the way to "+hop.To, hop.Causes, []struct{ Code string }{{cause}})
+		equal(t, "the causes on the way to "+hop.To, fmt.Sprint(hop.Causes), causes)
 		if hop.AddedDelay == nil || *hop.AddedDelay < 9 || *hop.AddedDelay > 11 {
 			t.Errorf("the hop to %s adds a delay of %v, want 10 seconds", hop.To, hop.AddedDelay)
 		}
 	}
-	shown := g.run("funnel", "flow", "--day", "2025-03-10").exits(exitDiffers).stdout.String()
-	mentions(t, shown, "app: 40 events, 400.00 USD", "app → queue: 3 missing", "3 events (7.5%), worth 30.00 USD", "drill flow.app-queue")
 }
 
 const upperUUID = "390321D5-40C9-B26C-7515-75A7034F1483"
@@ -81,6 +81,8 @@ func TestAGapIsCountedOnceAndNeverSentAgain(t *testing.T) {
 	must(t, err)
 	mentions(t, string(page), "4 events passed with no record here", `href="flow.app-queue/report.html"`)
 	mentions(t, g.run("funnel", "--day", "2025-03-10", "--out", out).exits(exitUsage).output(), "--force")
+	mentions(t, g.run("funnel", "flow", "--day", "2025-03-10").exits(exitDiffers).output(),
+		"app: 8 events, 80.00 USD", "app → queue: 1 missing, 4 not recorded by queue", "1 event (12%), worth 10.00 USD", "drill flow.app-queue")
 	mentions(t, g.run("redeliver", out).exits(exitUsage).output(), "one hop")
 
 	t.Log("each hop is a pair to drill")
@@ -111,6 +113,25 @@ func TestAGapIsCountedOnceAndNeverSentAgain(t *testing.T) {
 	held["lost"] = "delivered"
 	g.run(send...).resendResult().gives("done", held)
 	equal(t, "requests", asked, []string{"/queue/lost"})
+}
+
+func TestAnEventThatReachesALaterStageDuringAResendIsHeld(t *testing.T) {
+	t.Parallel()
+	sales := resendSales("first", "second")
+	rows := passing(append(sales, resendPulse())...)
+	rows.from("tracker", "first", noRow)
+	rows.from("tracker", "second", noRow)
+	g := newFunnelRig(t, rows, nil)
+	billing := g.moveToPostgres("billing", rows["billing"])
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+		insertOrders(billing, sales[1])
+		time.Sleep(1100 * time.Millisecond)
+	}))
+	t.Cleanup(server.Close)
+	g.stageKeys["tracker"] = fmt.Sprintf("redeliver: {url: '%s/{event_id}', look_every: 1s}", server.URL)
+	out := filepath.Join(g.dir, "out")
+	g.run("drill", "flow.queue-tracker", "--day", "2025-03-10", "--out", out, "--json").finds(findings{Missing: 2})
+	g.run("redeliver", out, "--send", "--json").resendResult().gives("done", resendDispositions{"first": "delivered", "second": "further_on"})
 }
 
 func TestAnUpdateThatALaterStageHasIsNotSentAgain(t *testing.T) {

@@ -120,7 +120,13 @@ func (s *Searcher) askStage(ctx context.Context, stage exec.Stage, open []*quest
 		Plan: pair.Plan, Trail: &trail.Trail{Conns: pair.Conns}, Span: s.Span, Margin: s.Margin, Reach: s.Reach,
 		Memory: min(s.Memory, pair.Conns.Sender.Memory(), pair.Conns.Receiver.Memory()), Retries: s.Retries, Others: s.Others, BeforeResend: s.BeforeResend,
 	}}
-	err = pair.Conns.RetryInterrupted(ctx, func() error { return ask(ctx, other, open) })
+	err = pair.Conns.RetryInterrupted(ctx, func() error {
+		// A stage that is read from a snapshot must show what it has got since the last search.
+		if err := pair.Conns.Refresh(ctx); err != nil {
+			return err
+		}
+		return ask(ctx, other, open)
+	})
 	for _, step := range slices.Concat(other.Trail.Preparation, other.Trail.Steps) {
 		step.Task = recon.TaskStages
 		s.Trail.Record(step, trail.Outcome{Note: "stage " + stage.Name})
