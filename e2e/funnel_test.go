@@ -112,6 +112,14 @@ func TestAGapIsCountedOnceAndNeverSentAgain(t *testing.T) {
 	g.run("redeliver", export, "--send", "--json").resendResult().gives("incomplete", held)
 	held["lost"] = "delivered"
 	g.run(send...).resendResult().gives("done", held)
+
+	t.Log("the next hop waits for the queue to pass that copy on")
+	g.insert("queue", standard, sale("lost", noon))
+	g.insert("tracker", standard, resendPulse())
+	g.insert("billing", standard, resendPulse())
+	next := filepath.Join(g.dir, "next")
+	g.run("drill", "flow.queue-tracker", "--hour", "2025-03-10T12", "--out", next).exits(exitDiffers)
+	g.run("redeliver", next, "--json").resendResult().gives("planned", resendDispositions{"lost": "young", "fine": "to_send"})
 	equal(t, "requests", asked, []string{"/queue/lost"})
 }
 

@@ -235,6 +235,9 @@ func (j *policy) byAge(e *reviewedEvent) []hold {
 	if over := sent.Add(j.horizon); over.After(j.loaded) {
 		return []hold{{disposition: report.HoldYoung, until: over}}
 	}
+	if over := e.sentEarlier.Add(j.horizon); !e.sentEarlier.IsZero() && over.After(j.began) {
+		return []hold{{disposition: report.HoldYoung, detail: "whrecon has sent it to an earlier stage", until: over}}
+	}
 	if shown := e.Delivery.Last.At.Add(j.settle); e.Delivery.Attempts > 0 && shown.After(j.now) {
 		return []hold{{disposition: report.HoldYoung, detail: "the sender has just tried it again", until: shown}}
 	}

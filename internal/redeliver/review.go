@@ -63,22 +63,8 @@ type review struct {
 type reviewedEvent struct {
 	*classify.EventState
 	past journal.Past
-}
-
-// isFurtherOn also goes by the export, since a later stage may have dropped its row since.
-func (e *reviewedEvent) isFurtherOn() bool {
-	return e.FurtherOn != nil || e.Unproven == recon.ReasonFurtherOn
-}
-
-func (e *reviewedEvent) furtherOn() hold {
-	h := hold{disposition: report.HoldFurtherOn, detail: "a later stage had it at the time of the export"}
-	if at := e.FurtherOn; at != nil {
-		h.detail = "the stage " + at.Stage + " has it"
-		if at.ID != e.ID {
-			h.detail += ": " + recon.Twin{ID: at.ID}.String()
-		}
-	}
-	return h
+	// sentEarlier is when whrecon last sent it to an earlier stage of the funnel, or zero.
+	sentEarlier time.Time
 }
 
 func newReview(ctx context.Context, source Source, fields []config.Field) (*review, error) {
@@ -159,7 +145,7 @@ func (s *review) look(ctx context.Context, events []recon.Lost, depth Depth) ([]
 		for i := range states {
 			e := &all[next]
 			e.EventState = &states[i]
-			e.past = e.past.On(s.route(e))
+			e.sentEarlier, e.past = s.sentEarlier(e.past), e.past.On(s.route(e))
 			next++
 		}
 	}
