@@ -25,6 +25,8 @@ type Checker struct {
 	floor     time.Time
 	watermark time.Time
 	basis     recon.WatermarkBasis
+	// knownDelay, if set, stands in for measuring the week's delays.
+	knownDelay *recon.WatermarkBasis
 
 	// Each is nil until it has been measured.
 	outstanding        *recon.Outstanding
@@ -63,7 +65,9 @@ func (w *Checker) newDrillByValue(window recon.Window) *Session {
 func (w *Checker) Watermark(ctx context.Context) (time.Time, error) {
 	if w.watermark.IsZero() {
 		d := w.newDrill(recon.Window{})
-		if err := d.MeasureWatermark(ctx); err != nil {
+		if known := w.knownDelay; known != nil {
+			d.applyDelays(known.DailyDelays())
+		} else if err := d.MeasureWatermark(ctx); err != nil {
 			return time.Time{}, err
 		}
 		covered, err := w.coveredUntil(ctx, d.knownUntil())
@@ -75,18 +79,39 @@ func (w *Checker) Watermark(ctx context.Context) (time.Time, error) {
 	return w.watermark, nil
 }
 
-// Checksums gives the rows and fingerprints of each hour that has any, in one pass a side.
-func (w *Checker) Checksums(ctx context.Context, window recon.Window) (map[time.Time]recon.Sides[recon.Checksum], error) {
-	view := recon.View{Grid: recon.NewGrid(window, w.pair.Zone)}
+// AssumeDelay has the watermark follow an earlier measure of the delay.
+func (w *Checker) AssumeDelay(basis recon.WatermarkBasis) { w.knownDelay = &basis }
+
+// MeasuredDelay returns the watermark's basis, if this checker has measured it.
+func (w *Checker) MeasuredDelay() (basis recon.WatermarkBasis, measured bool) {
+	return w.basis, w.knownDelay == nil && !w.watermark.IsZero()
+}
+
+// Plan is the pair as it was inspected.
+func (w *Checker) Plan() *planner.Plan { return w.plan }
+
+// scopeOf selects some sorted hours, by their starts.
+func (w *Checker) scopeOf(hours []time.Time) planner.Scope {
+	grid := recon.NewGrid(recon.Window{Start: hours[0], End: hours[len(hours)-1].Add(time.Hour)}, w.pair.Zone)
+	scope := planner.Scope{View: &recon.View{Grid: grid}}
+	for _, hour := range hours {
+		scope.Hours = append(scope.Hours, grid.HourOf(hour))
+	}
+	return scope
+}
+
+// Checksums gives the rows and fingerprints of those of some sorted hours that have any, in one pass a side.
+func (w *Checker) Checksums(ctx context.Context, starts []time.Time) (map[time.Time]recon.Sides[recon.Checksum], error) {
+	scope := w.scopeOf(starts)
 	var sides recon.Sides[map[recon.Segment]recon.Checksum]
 	err := trail.OnBoth(ctx, func(ctx context.Context, side recon.Side) (err error) {
-		query := w.plan.Segments(side, recon.TaskHours, planner.Scope{View: &view}, nil, uint64(len(view.Grid.Hours())))
+		query := w.plan.Segments(side, recon.TaskHours, scope, nil, uint64(len(starts)))
 		*sides.Of(side), err = exec.Map(ctx, w.conns, query)
 		return err
 	})
 	hours := map[time.Time]recon.Sides[recon.Checksum]{}
 	for _, hour := range recon.CompareSegments(sides) {
-		hours[view.Grid.StartOf(hour.Hour)] = hour.Checksums
+		hours[scope.View.Grid.StartOf(hour.Hour)] = hour.Checksums
 	}
 	return hours, err
 }
@@ -117,45 +142,4 @@ func (w *Checker) run(ctx context.Context, d *Session) (*EventList, error) {
 		return nil, err
 	}
 	return a.events, nil
-}
-
-// Checked is a drill by the hour.
-type Checked struct {
-	Report *report.Report
-	Hours  []report.CheckedHour
-	Links  map[Link]bool
-	// Counted lists the segments whose events are in the hours' Traffic.
-	Counted []report.Segment
-	// Values has each value with a row or a finding, and is nil unless the pair is split.
-	// The pair's own hours then have no Traffic.
-	Values map[string]ValueHours
-}
-
-// Link is two hours, by their starts, that hold rows of one classified event. A
-// change Inside the window can settle a finding Outside it.
-type Link struct{ Inside, Outside time.Time }
-
-// Check drills a window that begins on the hour. It counts the traffic of the
-// watched segments, and of those with the most findings. A split pair has them by value.
-func (w *Checker) Check(ctx context.Context, window recon.Window, watched []report.Segment, watchedByValue map[string][]report.Segment) (Checked, error) {
-	d := w.newDrillByValue(window)
-	d.grouping = true
-	events, err := w.run(ctx, d)
-	if err != nil {
-		return Checked{}, err
-	}
-	checked := Checked{Report: d.Report, Hours: events.summary.Checked(), Links: events.links}
-	for hour, groups := range events.groups.byHour() {
-		checked.Hours[hour].Groups = groups
-	}
-	if events.byOwner != nil {
-		checked.Values, err = events.checkValues(ctx, checked.Hours, watchedByValue)
-	} else {
-		checked.Counted = events.groups.toCount(watched, maxWorstSegments)
-		err = d.countEvents(ctx, checked.Counted, checked.Hours)
-	}
-	if err != nil {
-		return Checked{}, err
-	}
-	return checked, nil
 }

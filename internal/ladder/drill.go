@@ -36,8 +36,10 @@ type Session struct {
 	// Memory is what the work is sliced to fit.
 	Memory uint64
 
-	// grouping asks for the findings by segment, which only the scheduled job needs.
+	// grouping is set for the scheduled job, which needs the findings by hour and segment, and no report of them.
 	grouping bool
+	// shortReach is that of the view.
+	shortReach *time.Duration
 	// sharing keeps all that the parts of a SharedDrill need.
 	sharing bool
 	// booking also examines the events that have rows around the view, as a statement must. It needs sharing.
@@ -98,6 +100,9 @@ func (d *Session) run(ctx context.Context) (*attempt, error) {
 		return nil, err
 	}
 	defer a.events.Close()
+	if d.grouping {
+		return a, d.completeReport(ctx, a, noEvidence{})
+	}
 	return a, d.completeReport(ctx, a, d)
 }
 
@@ -106,7 +111,7 @@ func (d *Session) gather(ctx context.Context) (*attempt, error) {
 	req, conns := d.Request, d.Trail.Conns
 	d.View = recon.View{
 		Grid: recon.NewGrid(req.Window, req.Pair.Zone).ClosedBy(d.Report.Watermark), Only: req.Only,
-		Margin: req.Pair.Margin, MaxLateness: req.Pair.MaxLateness, Watermark: d.Report.Watermark,
+		Margin: req.Pair.Margin, MaxLateness: req.Pair.MaxLateness, ShortReach: d.shortReach, Watermark: d.Report.Watermark,
 		Began: slices.MaxFunc([]time.Time{req.Now, conns.Sender.ServerTime(), conns.Receiver.ServerTime()}, time.Time.Compare),
 	}
 	if !d.View.Grid.Empty() {
@@ -132,7 +137,7 @@ func (d *Session) collect(ctx context.Context) (*attempt, error) {
 		return nil, err
 	}
 	err = a.events.searchStored(ctx)
-	if err == nil {
+	if err == nil && !d.grouping {
 		err = a.events.ReadLog(ctx)
 	}
 	if err != nil {

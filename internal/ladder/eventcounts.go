@@ -3,8 +3,6 @@ package ladder
 import (
 	"context"
 	"errors"
-	"maps"
-	"slices"
 
 	"whrecon/internal/exec"
 	"whrecon/internal/planner"
@@ -39,75 +37,57 @@ func (e valueEvents) at(value string, hour recon.Hour) *hourEvents {
 	return e[value][hour]
 }
 
-// countEvents gives the hours of a finished drill their totals, and the sender's traffic in some segments.
-func (d *Session) countEvents(ctx context.Context, segments []report.Segment, hours []report.CheckedHour) error {
-	return d.fillHours(ctx, segments, map[string]ValueHours{"": {hours, segments}})
-}
-
-// countEventsByValue is countEvents for all values at once.
-func (d *Session) countEventsByValue(ctx context.Context, values map[string]ValueHours) error {
-	var segments []report.Segment
-	for _, value := range slices.Sorted(maps.Keys(values)) {
-		for _, segment := range values[value].Counted {
-			if texts := segment.Values(); len(texts) > 0 {
-				texts[d.Plan.Split()] = value
-				segments = append(segments, report.SegmentOf(texts))
-			}
-		}
-	}
-	return d.fillHours(ctx, segments, values)
-}
-
-func (d *Session) fillHours(ctx context.Context, segments []report.Segment, values map[string]ValueHours) error {
+// countTotals gives each value's hours of a finished drill their totals.
+func (d *Session) countTotals(ctx context.Context, values map[string][]report.CheckedHour) error {
 	var sides recon.Sides[valueEvents]
-	wanted := recon.Sides[[]report.Segment]{Sender: segments}
 	err := d.oneSideAtATime(ctx, func(ctx context.Context, side recon.Side) (err error) {
-		*sides.Of(side), err = d.eventsOf(ctx, side, *wanted.Of(side))
+		totals := d.Report.Totals.Of(side)
+		if d.keyedRows(side) == totals.UniqueIDs {
+			*sides.Of(side) = d.eventsFromTotals(side)
+			return nil
+		}
+		*sides.Of(side), err = d.countEvents(ctx, eventCount{side: side, rows: d.keyedRows(side), unkeyed: totals.WithoutEventID > 0})
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	for value, own := range values {
-		wantsAll := slices.Contains(own.Counted, "")
-		for i := range own.Hours {
-			sent, received := sides.Sender.at(value, recon.Hour(i)), sides.Receiver.at(value, recon.Hour(i))
-			if events := sent.totals.Events(); wantsAll && events > 0 {
-				sent.traffic[""] = events
-			}
-			own.Hours[i].Totals = recon.Sides[report.EventTotals]{Sender: sent.totals, Receiver: received.totals}
-			own.Hours[i].Traffic = sent.traffic
+	for value, hours := range values {
+		for i := range hours {
+			hours[i].Totals = recon.Sides[report.EventTotals]{Sender: sides.Sender.at(value, recon.Hour(i)).totals, Receiver: sides.Receiver.at(value, recon.Hour(i)).totals}
 		}
 	}
 	return nil
 }
 
-// eventsOf counts a side's events in each hour of the grid.
-func (d *Session) eventsOf(ctx context.Context, side recon.Side, segments []report.Segment) (hours valueEvents, err error) {
-	if d.Report.Totals.Of(side).Rows == 0 || len(segments) == 0 && d.oneRowEach(side) {
-		return d.eventsFromTotals(side), nil
-	}
-	bytes := d.keyedRows(side) * uint64(eventBytes+dimensionBytes*len(planner.DimensionsOf(segments)))
+// eventCount asks for a side's events, and says what is known of its rows.
+type eventCount struct {
+	side     recon.Side
+	segments []report.Segment
+	rows     uint64
+	// oneRowEach says that no ID has two rows, and unkeyed that some rows have no ID.
+	oneRowEach, unkeyed bool
+}
+
+// countEvents counts a side's events in each hour of the grid.
+func (d *Session) countEvents(ctx context.Context, count eventCount) (hours valueEvents, err error) {
+	bytes := count.rows * uint64(eventBytes+dimensionBytes*len(planner.DimensionsOf(count.segments)))
 	for try := 1; ; try++ {
 		parts := planner.Slices(bytes, d.Memory)
 		// Rows that need no grouping by ID mostly share their dimensions, and then fit at once.
-		if try == 1 && d.oneRowEach(side) {
+		if try == 1 && count.oneRowEach {
 			parts = []planner.Slice{{}}
 		} else {
 			bytes = 4 * max(bytes, d.Memory)
 		}
 		err = d.Trail.Conns.RetryInterrupted(ctx, func() (err error) {
-			hours, err = d.readEvents(ctx, d.eventQueries(side, segments, parts))
+			hours, err = d.readEvents(ctx, d.eventQueries(count, parts))
 			return err
 		})
 		if !errors.Is(err, exec.ErrMemory) || try == eventTries {
 			return hours, err
 		}
 	}
-}
-
-func (d *Session) oneRowEach(side recon.Side) bool {
-	return d.keyedRows(side) == d.Report.Totals.Of(side).UniqueIDs
 }
 
 // eventsFromTotals takes each row of rung 1 for an event.
@@ -127,16 +107,16 @@ func (d *Session) eventsFromTotals(side recon.Side) valueEvents {
 }
 
 // eventQueries returns queries that together count every event once.
-func (d *Session) eventQueries(side recon.Side, segments []report.Segment, parts []planner.Slice) (queries []planner.Query[planner.EventCount]) {
-	scope, oneRowEach := planner.Scope{View: &d.View}, d.oneRowEach(side)
-	if !oneRowEach && d.Report.Totals.Of(side).WithoutEventID > 0 {
-		queries = append(queries, d.Plan.CountRows(side, scope, segments, true))
+func (d *Session) eventQueries(count eventCount, parts []planner.Slice) (queries []planner.Query[planner.EventCount]) {
+	scope := planner.Scope{View: &d.View}
+	if !count.oneRowEach && count.unkeyed {
+		queries = append(queries, d.Plan.CountRows(count.side, scope, count.segments, true))
 	}
 	for _, scope.Slice = range parts {
-		if oneRowEach {
-			queries = append(queries, d.Plan.CountRows(side, scope, segments, false))
+		if count.oneRowEach {
+			queries = append(queries, d.Plan.CountRows(count.side, scope, count.segments, false))
 		} else {
-			queries = append(queries, d.Plan.CountEvents(side, scope, segments))
+			queries = append(queries, d.Plan.CountEvents(count.side, scope, count.segments))
 		}
 	}
 	return queries

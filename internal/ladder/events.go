@@ -54,8 +54,8 @@ type classified struct {
 	unsettled             bool
 	// unseenBy marks the values that have such an event.
 	unseenBy map[string]bool
-	// links holds the classified events' ties to hours outside the window.
-	links map[Link]bool
+	// examined is filled only if the session is grouping.
+	examined examinedEvents
 }
 
 // NewEventList returns an empty list, which must be closed.
@@ -78,7 +78,7 @@ func (d *Session) newClassified() classified {
 	return classified{
 		listed: spool.NewSorter(), ToSearch: spool.NewSorter(), placeholders: map[uint64]string{},
 		log:   deliverylog.NewReader(d.Plan, d.Trail, &d.View, d.Pair.Zone, d.BatchSize()),
-		scope: diagnose.NewScope(d.Rules.Roles, d.View.Grid), links: map[Link]bool{}, unseenBy: map[string]bool{},
+		scope: diagnose.NewScope(d.Rules.Roles, d.View.Grid), examined: newExaminedEvents(), unseenBy: map[string]bool{},
 	}
 }
 

@@ -13,12 +13,8 @@ import (
 	"whrecon/internal/report"
 )
 
-const (
-	// maxGroups bounds the memory for a drill's findings by segment.
-	maxGroups = 100_000
-	// maxWorstSegments is how many segments are counted for their findings, beside the watched ones.
-	maxWorstSegments = 2000
-)
+// maxGroups bounds the memory for a drill's findings by segment.
+const maxGroups = 100_000
 
 // findingGroups folds a stream of findings into each hour's groups.
 type findingGroups struct {
@@ -209,26 +205,4 @@ func (g *findingGroups) byHour() map[recon.Hour][]report.FindingGroup {
 func (k groupKey) compare(o groupKey) int {
 	return cmp.Or(cmp.Compare(slices.Index(recon.AllKinds, k.kind), slices.Index(recon.AllKinds, o.kind)),
 		cmp.Compare(k.segment, o.segment), k.sent.Compare(o.sent), cmp.Compare(k.currency, o.currency))
-}
-
-// toCount lists the watched segments that the sender can tell apart, and then up to limit others, those with most findings first.
-func (g *findingGroups) toCount(watched []report.Segment, limit int) (segments []report.Segment) {
-	findings := map[report.Segment]uint64{}
-	for key, sum := range g.sums {
-		for _, wider := range key.segment.Wider() {
-			findings[wider] += sum.events
-		}
-	}
-	listed := map[report.Segment]bool{}
-	for _, segment := range watched {
-		roles := recon.RolesIn(segment.Values())
-		if !listed[segment] && len(g.dimensions.Among(roles...)) == len(roles) {
-			segments, listed[segment] = append(segments, segment), true
-			delete(findings, segment)
-		}
-	}
-	worst := slices.SortedFunc(maps.Keys(findings), func(a, b report.Segment) int {
-		return cmp.Or(cmp.Compare(findings[b], findings[a]), cmp.Compare(a, b))
-	})
-	return append(segments, worst[:min(len(worst), limit)]...)
 }

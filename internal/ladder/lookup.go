@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"time"
 
 	"whrecon/internal/classify"
 	"whrecon/internal/exec"
@@ -44,7 +43,9 @@ func (l *EventList) lookUp(ctx context.Context, candidates *candidateKeys) error
 				result.ID = event.ID
 			}
 			l.addToTotals(b, event, &result)
-			l.link(event, &result)
+			if l.grouping {
+				l.examined.add(&l.View, event)
+			}
 			found.Examined++
 			if result.Count() > 0 {
 				found.Differing++
@@ -186,25 +187,6 @@ func (l *EventList) List(event *recon.Event, j *classify.Result) error {
 	s := search.NewTarget(l.Rules, event.ID, append(slices.Clip(event.Rows.Sender), event.Rows.Receiver...))
 	s.Extra = j.Extra != nil
 	return l.ToSearch.Add(place, s.Encode(nil))
-}
-
-func (l *EventList) link(event *recon.Event, j *classify.Result) {
-	grid := l.View.Grid
-	outside := map[time.Time]bool{}
-	for _, side := range recon.BothSides {
-		for _, row := range *event.Rows.Of(side) {
-			if !grid.Contains(row.OccurredAt) {
-				outside[grid.Floor(row.OccurredAt)] = true
-			}
-		}
-	}
-	for hour := range outside {
-		for _, side := range recon.BothSides {
-			for _, row := range *j.Counted.Of(side) {
-				l.links[Link{grid.Floor(row.OccurredAt), hour}] = true
-			}
-		}
-	}
 }
 
 // nameKeys returns the IDs behind some keys, if an index on the ID can then spare a side's table a scan.

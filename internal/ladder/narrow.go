@@ -74,7 +74,8 @@ func (n narrowing) outcome(grid recon.Grid, examined int) trail.Outcome {
 // narrow is rungs 3 and 4, for as long as they save work. skipped says that the tables' order made them useless.
 func (d *Session) narrow(ctx context.Context, n narrowing, join joinPlan) (narrowed narrowing, skipped bool, err error) {
 	// A statement shows no segments, and a month's losses are spread too widely for two more passes to pay.
-	if d.booking {
+	// The job shows none either, and joins a few hours sooner than it could narrow them.
+	if d.booking || d.grouping && n.rows() <= d.largeRows() {
 		return n, false, nil
 	}
 	for _, task := range []recon.Task{recon.TaskCells, recon.TaskSources} {

@@ -16,6 +16,19 @@ type evidence interface {
 	answerQuestions(ctx context.Context, traffic diagnose.Traffic, questions diagnose.Questions) (diagnose.Counts, error)
 }
 
+// noEvidence leaves the findings unexplained, and reads nothing.
+type noEvidence struct{}
+
+func (noEvidence) CountUnmapped(context.Context) error { return nil }
+
+func (noEvidence) ask(context.Context, *diagnose.Scope) (diagnose.Traffic, diagnose.Questions, error) {
+	return diagnose.Traffic{}, diagnose.Questions{}, nil
+}
+
+func (noEvidence) answerQuestions(context.Context, diagnose.Traffic, diagnose.Questions) (diagnose.Counts, error) {
+	return diagnose.Counts{}, nil
+}
+
 // completeReport streams the findings out, oldest first, and completes the report.
 func (d *Session) completeReport(ctx context.Context, a *attempt, from evidence) error {
 	events := a.events

@@ -9,16 +9,6 @@ import (
 	"whrecon/internal/report"
 )
 
-// maxValueSegments is how many segments all values together have counted for their findings.
-const maxValueSegments = 50_000
-
-// ValueHours is Checked's hours for one value of a split pair. Its segments leave out the split dimension.
-// Rows and fingerprints are those of the rows that have the value. All else is of the events that belong to it.
-type ValueHours struct {
-	Hours   []report.CheckedHour
-	Counted []report.Segment
-}
-
 // valueFindings folds a stream of findings into each value's hours.
 type valueFindings struct {
 	*Session
@@ -81,16 +71,16 @@ func (v *valueFindings) add(event *recon.Event, j *classify.Result) {
 	v.rebooked[key] = totals
 }
 
-// checkValues gives each value its hours, and the pair's hours their totals.
-func (l *EventList) checkValues(ctx context.Context, pair []report.CheckedHour, watched map[string][]report.Segment) (map[string]ValueHours, error) {
+// checkValues gives each value its hours, and the pair's hours their totals. A value's rows and
+// fingerprints are those of the rows that have it. All else is of the events that belong to it.
+func (l *EventList) checkValues(ctx context.Context, pair []report.CheckedHour) (map[string][]report.CheckedHour, error) {
 	for _, value := range l.values() {
 		l.byOwner.of(value)
 	}
 	if err := l.limitValues(len(l.byOwner.tallies)); err != nil {
 		return nil, err
 	}
-	values, groups := map[string]ValueHours{}, l.byOwner.groups.byValue()
-	worst := min(maxWorstSegments, maxValueSegments/max(1, len(groups)))
+	values, groups := map[string][]report.CheckedHour{}, l.byOwner.groups.byValue()
 	for value, tally := range l.byOwner.tallies {
 		if l.unseenBy[value] {
 			tally.report.Unseen = 1
@@ -100,14 +90,14 @@ func (l *EventList) checkValues(ctx context.Context, pair []report.CheckedHour, 
 		for hour, groups := range own.byHour() {
 			hours[hour].Groups = groups
 		}
-		values[value] = ValueHours{hours, own.toCount(watched[value], worst)}
+		values[value] = hours
 	}
-	if err := l.countEventsByValue(ctx, values); err != nil {
+	if err := l.countTotals(ctx, values); err != nil {
 		return nil, err
 	}
 	l.byOwner.moveRebooked(values)
 	for _, value := range values {
-		for i, hour := range value.Hours {
+		for i, hour := range value {
 			for _, side := range recon.BothSides {
 				for code, total := range *hour.Totals.Of(side) {
 					pair[i].Totals.Of(side).Add(code, total)
@@ -119,9 +109,9 @@ func (l *EventList) checkValues(ctx context.Context, pair []report.CheckedHour, 
 }
 
 // moveRebooked counts the receiver's events under the sender's value, which the receiver's table alone cannot tell.
-func (v *valueFindings) moveRebooked(values map[string]ValueHours) {
+func (v *valueFindings) moveRebooked(values map[string][]report.CheckedHour) {
 	for key, moved := range v.rebooked {
-		from, to := values[key.from].Hours, values[key.to].Hours
+		from, to := values[key.from], values[key.to]
 		for code, total := range moved {
 			// An event may have changed since it was looked up.
 			if from == nil || from[key.hour].Totals.Receiver[code].Events < total.Events {

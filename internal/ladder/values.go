@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"whrecon/internal/classify"
 	"whrecon/internal/config"
@@ -103,11 +104,15 @@ func (d *Session) values() (values []string) {
 }
 
 func (d *Session) limitValues(values int) error {
+	return limitValues(d.Pair, d.View.Grid.Start, values)
+}
+
+func limitValues(pair config.Pair, from time.Time, values int) error {
 	if values <= config.MaxValues {
 		return nil
 	}
 	return recon.Usagef("split_by: %s has more than %d values from %s on; split by a dimension that has fewer, or share them out among several pairs with where",
-		d.Plan.Split(), config.MaxValues, d.View.Grid.Start.In(d.Pair.Zone).Format("2006-01-02 15:04"))
+		pair.SplitBy, config.MaxValues, from.In(pair.Zone).Format("2006-01-02 15:04"))
 }
 
 // readTotalsInParts takes fewer hours at a time while the values make the groups too many.

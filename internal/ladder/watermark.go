@@ -30,11 +30,16 @@ func (d *Session) MeasureWatermark(ctx context.Context) error {
 			return err
 		}
 	}
+	d.applyDelays(days)
+	return nil
+}
+
+func (d *Session) applyDelays(days []float64) {
+	now := d.knownUntil()
 	d.Report.Watermark, d.Report.WatermarkBasis = d.Pair.Watermark.Apply(now, days)
 	if now.Before(d.Now) {
 		d.Report.WatermarkBasis.FileWritten = now
 	}
-	return nil
 }
 
 func (d *Session) dailyDelays(ctx context.Context, now time.Time) (days []float64, err error) {

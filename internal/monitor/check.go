@@ -5,11 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
+	"reflect"
 	"time"
 
 	"whrecon/internal/ladder"
 	"whrecon/internal/monitor/alert"
+	"whrecon/internal/monitor/changes"
 	"whrecon/internal/monitor/history"
 	"whrecon/internal/recon"
 	"whrecon/internal/report"
@@ -44,9 +45,14 @@ type round struct {
 	daily         bool
 	// compared has the spans of stored hours that are held against the warehouse.
 	compared []recon.Window
-	// read has the spans whose present checksums have been fetched, and tallies those checksums by hour.
-	read    []recon.Window
-	tallies map[time.Time]recon.Sides[recon.Checksum]
+	// changed has those of them in which a side has other rows than the record says, or may have.
+	changed map[time.Time]recon.Sides[bool]
+	// checksums has the present ones of the hours for which they are known.
+	checksums map[time.Time]recon.Sides[recon.Checksum]
+	// markers are stored once all that they have reported is up to date.
+	markers recon.Sides[changes.Marker]
+	// caches are by the day's start in Unix seconds.
+	caches map[int64]*dayCache
 	// horizons are nil until they are needed.
 	horizons   recon.Sides[*time.Time]
 	recorded   recon.Outstanding
@@ -71,10 +77,10 @@ func (j *Job) checkOnce(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	checkpoint := recon.Latest(j.History.State.CheckedUntil, r.start)
+	checkpoint := r.newHours().Start
 	var failures []error
-	try := func(day time.Time, hours recon.Window) error {
-		switch err := r.checkDay(ctx, when.DayOf(day, j.Pair.Zone), hours); {
+	try := func(day time.Time, work *dueDay) error {
+		switch err := r.checkDay(ctx, when.DayOf(day, j.Pair.Zone), work); {
 		case err == nil:
 			return nil
 		case errors.Is(err, errOvertaken), ctx.Err() != nil:
@@ -83,7 +89,7 @@ func (j *Job) checkOnce(ctx context.Context) error {
 			failures = append(failures, fmt.Errorf("checking %s: %w", day.In(j.Pair.Zone).Format(time.DateOnly), err))
 		}
 		// The checkpoint cannot pass a day that failed, but an old day must not stop the others.
-		if hours.End.After(checkpoint) || len(failures) == maxFailedDays {
+		if work.movesPast(checkpoint) || len(failures) == maxFailedDays {
 			return errors.Join(failures...)
 		}
 		return nil
@@ -93,8 +99,12 @@ func (j *Job) checkOnce(ctx context.Context) error {
 			return err
 		}
 	}
-	for _, day := range slices.Clone(j.History.State.Revisit) {
-		if err := try(day, r.closedPart(when.DayOf(day, j.Pair.Zone))); err != nil {
+	again, err := r.daysToRevisit(ctx)
+	if err != nil {
+		return errors.Join(append(failures, err)...)
+	}
+	for _, day := range inOrder(again, checkpoint) {
+		if err := try(day, again[day]); err != nil {
 			return err
 		}
 	}
@@ -111,7 +121,8 @@ func (j *Job) newRound(ctx context.Context) (*round, error) {
 	}
 	state := j.History.State
 	r := &round{Job: j, checker: checker, checks: state.Checks, start: state.Oldest(), recorded: state.Recorded, recordedAt: state.RecordedAt}
-	r.tallies = map[time.Time]recon.Sides[recon.Checksum]{}
+	r.changed, r.checksums = map[time.Time]recon.Sides[bool]{}, map[time.Time]recon.Sides[recon.Checksum]{}
+	r.markers, r.caches = state.Markers, map[int64]*dayCache{}
 	switch {
 	case !r.start.IsZero():
 	case j.Since.IsZero():
@@ -159,22 +170,32 @@ func (r *round) closedPart(day recon.Window) recon.Window {
 	return recon.Window{Start: recon.Latest(day.Start, r.start), End: recon.Earliest(day.End, r.closed)}
 }
 
-// finish records that nothing is left of the daily pass or of a change of settings.
+// finish records that nothing is left of the changes, of the daily pass or of a change of settings.
 func (r *round) finish(ctx context.Context) error {
 	state := r.History.State
-	if !r.daily && state.Settings == r.settings() {
+	if !r.daily && state.Settings == r.settings() && reflect.DeepEqual(state.Markers, r.markers) && state.Delay.At.Equal(r.delay().At) {
 		return nil
 	}
-	if r.daily && r.Retention > 0 {
-		if err := r.History.Prune(ctx, r.now().Add(-r.Retention)); err != nil {
+	if r.daily {
+		if err := r.prune(ctx); err != nil {
 			return err
 		}
 	}
 	return r.store(ctx, func(s *history.State) {
-		s.Settings, s.SweptUntil = r.settings(), r.today()
+		s.Settings, s.SweptUntil, s.Markers, s.Delay = r.settings(), r.today(), r.markers, r.delay()
+		if r.daily {
+			s.Unconfirmed = nil
+		}
 		// A first run that finds no closed hour still fixes where the next one starts.
 		s.CheckedUntil = recon.Latest(s.CheckedUntil, r.start)
 	})
+}
+
+func (r *round) prune(ctx context.Context) error {
+	if err := r.History.PruneCache(ctx, when.DayOf(r.lookbackFrom(), r.Pair.Zone).Start); err != nil || r.Retention == 0 {
+		return err
+	}
+	return r.History.Prune(ctx, r.now().Add(-r.Retention))
 }
 
 // store fails with errOvertaken if another run has stored a check since this round began.

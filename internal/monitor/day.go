@@ -3,6 +3,7 @@ package monitor
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -10,67 +11,20 @@ import (
 	"whrecon/internal/monitor/alert"
 	"whrecon/internal/monitor/history"
 	"whrecon/internal/recon"
-	"whrecon/internal/report"
-	"whrecon/internal/when"
 )
 
 const (
 	oneDay = 24 * time.Hour
 	// spareHours is how far a long catch-up lets the state outgrow its span.
 	spareHours = 7 * oneDay
-	// recordedLife is how long the receiver's arrival times are trusted before they are measured again.
-	recordedLife = 6 * time.Hour
 )
 
 // checkDay brings some hours of a day up to date, and stores the result.
-func (r *round) checkDay(ctx context.Context, day, hours recon.Window) error {
-	closed := r.closedPart(day)
-	skipped, err := r.uncheckable(ctx, closed)
+func (r *round) checkDay(ctx context.Context, day recon.Window, due *dueDay) error {
+	err := r.checkAndStore(ctx, day, due)
 	if err != nil {
-		return err
-	}
-	whole, hours := checkable(closed, skipped), checkable(hours, skipped)
-	var checked *ladder.Checked
-	if !hours.Empty() {
-		if checked, hours, err = r.drill(ctx, day, whole, hours); err != nil {
-			return err
-		}
-		checked.Hours = slices.DeleteFunc(checked.Hours, func(h report.CheckedHour) bool { return isSkipped(skipped, h.Hour) })
-	}
-	skipped = slices.DeleteFunc(skipped, func(s alert.Skipped) bool { return r.record(s.Hour) != nil && r.record(s.Hour).Unchecked == s.Why })
-	if state := r.History.State; checked == nil && len(skipped) == 0 && !slices.ContainsFunc(slices.Concat(state.Revisit, state.Partial), day.Start.Equal) {
-		return nil
-	}
-	if len(skipped) > 0 {
-		r.Log.Info("some hours cannot be checked", "from", skipped[0].Hour, "hours", len(skipped), "why", skipped[0].Why)
-	}
-
-	result := dayResult{skipped: skipped, Drilled: alert.Drilled{Day: day, Whole: hours == whole}}
-	if checked != nil {
-		result.Hours, result.Counted, result.byValue = checked.Hours, checked.Counted, checked.Values
-	}
-	// The values go first, so that a run which dies between the two drills the day again.
-	values, err := r.storeValues(ctx, result)
-	if err != nil {
-		return err
-	}
-	err = r.store(ctx, func(s *history.State) {
-		s.Revisit, s.Partial = without(s.Revisit, day.Start), without(s.Partial, day.Start)
-		s.Recorded, s.RecordedAt = r.recorded, r.recordedAt
-		if checked != nil {
-			s.Revisit, s.Watermark = with(s.Revisit, r.settled(s, *checked)...), checked.Report.Watermark
-			if hours != whole && closed.End.Equal(day.End) {
-				s.Partial = with(s.Partial, day.Start)
-			}
-		}
-		if s.Split != nil {
-			s.Split.Values = values
-		}
-		r.apply(s, result)
-	})
-	r.redo = without(r.redo, day.Start)
-	if errors.Is(err, errOvertaken) && len(values) > 0 {
-		r.redo = with(r.redo, day.Start)
+		// It may hold results that the state has not.
+		delete(r.caches, day.Start.Unix())
 	}
 	if err == nil && r.History.State.Oldest().Before(r.keepFrom().Add(-spareHours)) {
 		err = r.publish(ctx, func(*history.State) {})
@@ -79,11 +33,113 @@ func (r *round) checkDay(ctx context.Context, day, hours recon.Window) error {
 	return err
 }
 
+func (r *round) checkAndStore(ctx context.Context, day recon.Window, due *dueDay) error {
+	u, err := r.updateDay(ctx, day, due)
+	if err != nil {
+		return err
+	}
+	result, err := u.toJudge(ctx)
+	if err != nil {
+		return err
+	}
+	if state := r.History.State; len(result.Hours)+len(result.skipped) == 0 && !slices.ContainsFunc(slices.Concat(state.Revisit, state.Partial), day.Start.Equal) {
+		return nil
+	}
+	// The state goes last, so that a run which dies before it checks the day again.
+	values, err := r.storeValues(ctx, result)
+	if err != nil {
+		return err
+	}
+	if err := r.writeCache(ctx, day, u.cache); err != nil {
+		return err
+	}
+	err = r.store(ctx, func(s *history.State) {
+		s.Recorded, s.RecordedAt = r.recorded, r.recordedAt
+		u.noteWorkLeft(s)
+		if s.Split != nil {
+			s.Split.Values = values.names
+		}
+		r.apply(s, result)
+		// Nobody is told of findings that a longer look could change.
+		if slices.ContainsFunc(s.Unconfirmed, day.Start.Equal) && (values.haveNews || r.hasNews(s)) {
+			s.Revisit = with(s.Revisit, day.Start)
+		}
+	})
+	r.redo = without(r.redo, day.Start)
+	if errors.Is(err, errOvertaken) && len(values.names) > 0 {
+		r.redo = with(r.redo, day.Start)
+	}
+	if err != nil || due.related == nil {
+		return err
+	}
+	// Only now is it true that the day's record takes those rows into account.
+	u.cache.Related = *due.related
+	return r.writeCache(ctx, day, u.cache)
+}
+
+// toJudge adds to the updated hours what the alerts need.
+func (u *dayUpdate) toJudge(ctx context.Context) (dayResult, error) {
+	results := u.results()
+	result := dayResult{Drilled: alert.Drilled{Day: u.day, Whole: len(results)+len(u.skipped) == len(hoursOf(u.closedPart(u.day)))}}
+	for _, hour := range slices.SortedFunc(maps.Keys(u.skipped), time.Time.Compare) {
+		if s, record := u.skipped[hour], u.record(hour); record == nil || record.Unchecked != s.Why {
+			result.skipped = append(result.skipped, s)
+		}
+	}
+	if len(result.skipped) > 0 {
+		u.Log.Info("some hours cannot be checked", "from", result.skipped[0].Hour, "hours", len(result.skipped), "why", result.skipped[0].Why)
+	}
+	if len(results) == 0 {
+		return result, nil
+	}
+	if slices.ContainsFunc(results, func(h ladder.HourResult) bool { return h.Affected > 0 }) {
+		if err := u.measureArrivals(ctx); err != nil {
+			return result, err
+		}
+	}
+	watched, err := u.findWatched(ctx, u.day)
+	if err != nil {
+		return result, err
+	}
+	checked, err := u.checker.CountTraffic(ctx, results, watched)
+	result.Hours, result.Counted, result.byValue = checked.Hours, checked.Counted, checked.Values
+	return result, err
+}
+
+// noteWorkLeft enters in a state, which does not have the new results yet, what later steps must do.
+func (u *dayUpdate) noteWorkLeft(s *history.State) {
+	day := u.day.Start
+	if u.whole && !u.unconfirmed {
+		s.Revisit, s.Unconfirmed = without(s.Revisit, day), without(s.Unconfirmed, day)
+	}
+	if u.unconfirmed {
+		s.Unconfirmed = with(s.Unconfirmed, day)
+	}
+	if s.Partial = without(s.Partial, day); !u.complete {
+		s.Partial = with(s.Partial, day)
+	}
+	s.Revisit = with(s.Revisit, u.revisit...)
+	for _, drilled := range u.drills {
+		s.Revisit, s.Watermark = with(s.Revisit, without(u.settled(s, drilled), day)...), drilled.Report.Watermark
+	}
+	for _, seen := range u.scatter {
+		s.Scatter = s.Scatter.With(seen)
+	}
+}
+
+// hasNews reports whether an incident is to be announced or exported.
+func (j *Job) hasNews(s *history.State) bool {
+	return slices.ContainsFunc(s.Incidents, func(i alert.Incident) bool {
+		_, due := i.Due(s.Hours, s.Mutes, j.now())
+		return i.Alerting && due || j.needsExport(s, &i)
+	})
+}
+
 // dayResult is what a run has found of some hours of a day.
 type dayResult struct {
 	alert.Drilled
 	skipped []alert.Skipped
-	byValue map[string]ladder.ValueHours
+	byValue map[string]ladder.CountedHours
 }
 
 // apply judges a result, and enters it in a state.
@@ -99,95 +155,12 @@ func (j *Job) apply(s *history.State, result dayResult) {
 	s.Verified = s.VerifiedUntil()
 }
 
-func isSkipped(skipped []alert.Skipped, hour time.Time) bool {
-	return slices.ContainsFunc(skipped, func(s alert.Skipped) bool { return s.Hour.Equal(hour) })
-}
-
-// checkable cuts the skipped hours off both ends of a window.
-func checkable(w recon.Window, skipped []alert.Skipped) recon.Window {
-	for !w.Empty() && isSkipped(skipped, w.Start) {
-		w.Start = w.Start.Add(time.Hour)
-	}
-	for !w.Empty() && isSkipped(skipped, w.End.Add(-time.Hour)) {
-		w.End = w.End.Add(-time.Hour)
-	}
-	return recon.Window{Start: w.Start.UTC(), End: w.End.UTC()}
-}
-
-// drill checks some hours of a day, and returns those that it did. A day with any finding is drilled
-// whole: an event can have wrong rows in several hours, and only then is it counted once, in the hour
-// where a drill of the day counts it. An hour that waits for its load is all findings, and can wait for that too.
-func (r *round) drill(ctx context.Context, day, whole, hours recon.Window) (*ladder.Checked, recon.Window, error) {
-	state := r.History.State
-	late, watched := r.policy(state).Lateness(state.Hours), alert.Watched(state.Hours, day)
-	differs := func(h report.CheckedHour) bool { return h.Affected > 0 && !late.Awaits(h.Hour) }
-	if slices.ContainsFunc(state.Within(whole), func(h alert.Hour) bool { return differs(h.CheckedHour) }) {
-		hours = whole
-	}
-	if err := r.findWatched(ctx); err != nil {
-		return nil, hours, err
-	}
-	checked, err := r.checker.Check(ctx, hours, watched, r.watched)
-	if err == nil && hours != whole && slices.ContainsFunc(checked.Hours, differs) {
-		// A day's first finding costs its hours twice. Fingerprints cannot foretell
-		// it, since they also differ for rows in flight and for the sender's retries.
-		hours = whole
-		checked, err = r.checker.Check(ctx, hours, watched, r.watched)
-	}
-	if err != nil {
-		return nil, hours, err
-	}
-	found := checked.Report
-	r.Log.Info("drilled", "from", hours.Start, "to", hours.End, "verdict", found.Verdict,
-		"sender_rows", found.Totals.Sender.Rows, "receiver_rows", found.Totals.Receiver.Rows, "affected", found.Affected, "in_flight", found.InFlight)
-	if found.Affected > 0 && r.now().Sub(r.recordedAt) >= recordedLife {
-		if r.Pair.SplitBy == "" {
-			r.recorded, err = r.checker.Outstanding(ctx)
-		} else {
-			r.recordedByValue, err = r.checker.OutstandingByValue(ctx)
-		}
-		r.recordedAt = r.now().UTC()
-	}
-	return &checked, hours, err
-}
-
 func (j *Job) policy(s *history.State) alert.Policy {
 	p := alert.Policy{Thresholds: j.Pair.Alert, Zone: j.Pair.Zone, Now: j.now(), Recorded: s.Recorded, Reevaluate: s.Settings != j.settings(), Values: j.values}
 	if s.Split != nil {
 		p.SplitFrom = s.Split.From
 	}
 	return p
-}
-
-// settled lists the other days whose findings may have been settled by what
-// changed in a drill's hours, though their own fingerprints are as they were:
-// a late event can arrive with a new time, or under a new ID.
-func (r *round) settled(before *history.State, checked ladder.Checked) (days []time.Time) {
-	record := func(hour time.Time) alert.Hour {
-		if found := before.Hour(hour); found != nil {
-			return *found
-		}
-		return alert.Hour{}
-	}
-	changed, newExtras := map[time.Time]bool{}, false
-	for _, h := range checked.Hours {
-		was := record(h.Hour)
-		changed[h.Hour] = h.Rows != was.Rows || h.Fingerprints != was.Fingerprints
-		newExtras = newExtras || h.Findings[recon.Extra] > was.Findings[recon.Extra]
-	}
-	for link := range checked.Links {
-		if changed[link.Inside] && record(link.Outside).Affected > 0 {
-			days = with(days, when.DayOf(link.Outside, r.Pair.Zone).Start)
-		}
-	}
-	if newExtras && checked.Report.Replays > 0 {
-		for _, h := range before.Within(recon.Window{Start: r.recheckFrom(), End: checked.Report.Window.Start}) {
-			if h.Findings[recon.Missing] > 0 {
-				days = with(days, when.DayOf(h.Hour, r.Pair.Zone).Start)
-			}
-		}
-	}
-	return days
 }
 
 func with(days []time.Time, more ...time.Time) []time.Time {

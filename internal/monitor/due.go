@@ -13,116 +13,104 @@ import (
 	"whrecon/internal/when"
 )
 
-// dueDays gives, by the start of each day, the span of its hours that need a drill.
-func (r *round) dueDays(ctx context.Context) (map[time.Time]recon.Window, error) {
-	state, due := r.History.State, map[time.Time]recon.Window{}
-	add := func(hours recon.Window) {
-		day := when.DayOf(hours.Start, r.Pair.Zone).Start
-		if known, ok := due[day]; ok {
-			hours = known.Union(hours)
+// need is how much must be done to bring an hour up to date.
+type need int
+
+const (
+	// needsJudging is for an hour whose result stands, though what was late may be lost by now.
+	needsJudging need = iota + 1
+	needsRecount
+	needsDrill
+)
+
+// dueDay is the work on one day.
+type dueDay struct {
+	// hours are by their starts in UTC.
+	hours map[time.Time]need
+	// closing asks for a look at the day as a whole, and full for a drill of all of it at the full reach.
+	closing, full bool
+	// related, if set, is the checksum of the related rows that the drill will take into account.
+	related *uint64
+}
+
+// movesPast reports whether some of the work is at or after a time.
+func (d *dueDay) movesPast(checkpoint time.Time) bool {
+	for hour := range d.hours {
+		if !hour.Before(checkpoint) {
+			return true
 		}
-		due[day] = hours
 	}
-	if err := r.compare(ctx); err != nil {
+	return false
+}
+
+// dueDays gives the work by the start of each day.
+func (r *round) dueDays(ctx context.Context) (map[time.Time]*dueDay, error) {
+	state, due := r.History.State, map[time.Time]*dueDay{}
+	dayOf := func(t time.Time) *dueDay {
+		day := when.DayOf(t, r.Pair.Zone)
+		if due[day.Start] == nil {
+			due[day.Start] = &dueDay{hours: map[time.Time]need{}, closing: r.daily && !day.End.After(r.closed)}
+		}
+		return due[day.Start]
+	}
+	if err := r.findChanges(ctx); err != nil {
 		return nil, err
 	}
 	policy := r.policy(state)
 	late := policy.Lateness(state.Hours)
 	for _, h := range state.Hours {
 		recent := !h.Hour.Before(r.recheckFrom())
-		changed := anyContains(r.compared, h.Hour) && (h.Unchecked == alert.NoFile || !same(h, r.tallies[h.Hour]))
-		aged := late.Stale(&h) && (recent || r.daily || h.AnyUnloaded())
 		// Sides that differed with no finding may have one under a lower tolerance.
 		differs := h.Affected > 0 || h.Fingerprints.Sender != h.Fingerprints.Receiver
-		if h.Unchecked != alert.Expired && (h.InFlight > 0 || changed || aged || policy.Reevaluate && recent && differs) {
-			add(recon.Window{Start: h.Hour, End: h.Hour.Add(time.Hour)})
+		switch {
+		case h.Unchecked == alert.Expired:
+		case h.InFlight > 0:
+			dayOf(h.Hour).hours[h.Hour] = needsDrill
+		case r.changed[h.Hour] != (recon.Sides[bool]{}), h.Unchecked == alert.NoFile && recon.AnyContains(r.compared, h.Hour):
+			dayOf(h.Hour).hours[h.Hour] = needsRecount
+		case late.Stale(&h) && (recent || r.daily || h.AnyUnloaded()), policy.Reevaluate && recent && differs:
+			dayOf(h.Hour).hours[h.Hour] = needsJudging
 		}
 	}
-	for from := recon.Latest(r.start, state.CheckedUntil); from.Before(r.closed); {
-		day := when.DayOf(from, r.Pair.Zone)
-		if day.End.After(r.closed) {
-			add(recon.Window{Start: from, End: r.closed})
-		} else {
-			// Only a drill of the whole day sees an ID that both sides repeat across hours.
-			add(r.closedPart(day))
-		}
-		from = day.End
+	for _, hour := range hoursOf(r.newHours()) {
+		dayOf(hour).hours[hour] = needsRecount
 	}
-	for _, day := range slices.Concat(state.Partial, r.redo) {
-		if hours := r.closedPart(when.DayOf(day, r.Pair.Zone)); (r.daily || slices.ContainsFunc(r.redo, day.Equal)) && !hours.Empty() {
-			add(hours)
+	for _, day := range state.Partial {
+		if whole := when.DayOf(day, r.Pair.Zone); r.daily && !whole.End.After(r.closed) {
+			dayOf(day)
 		}
+	}
+	for _, day := range r.redo {
+		dayOf(day).full = true
 	}
 	return due, nil
 }
 
-// compare takes the fingerprints of the recheck span, and once a day of the lookback.
-// It adds the older hours of an incident that counts in the exit code, so that a repair shows in the next run.
-func (r *round) compare(ctx context.Context) error {
-	from := r.recheckFrom()
-	if r.daily {
-		from = r.lookbackFrom()
-	}
-	if err := r.compareSpan(ctx, recon.Window{Start: from, End: r.History.State.CheckedUntil}); err != nil {
-		return err
-	}
-	spans := r.currentSpans()
-	if split := r.History.State.Split; split != nil {
-		spans = append(spans, split.Incidents...)
-	}
-	for _, i := range spans {
-		if r.mayBeRepaired(recon.Window{Start: from, End: i.End}) {
-			older := recon.Window{Start: recon.Latest(i.Start, r.lookbackFrom()), End: recon.Earliest(i.End, from)}
-			if err := r.compareSpan(ctx, older); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+// newHours have closed since the last run.
+func (r *round) newHours() recon.Window {
+	return recon.Window{Start: recon.Latest(r.start, r.History.State.CheckedUntil), End: r.closed}
 }
 
-// currentSpans has the hours of the incidents that count in the exit code.
-func (j *Job) currentSpans() (spans []recon.Window) {
-	for _, i := range j.History.State.Incidents {
-		if i.Current(j.recheckFrom()) && !i.Overdue {
-			spans = append(spans, i.Window)
-		}
+// hoursOf lists the starts, in UTC, of the hours of a window that begins on the hour.
+func hoursOf(window recon.Window) (hours []time.Time) {
+	for hour := window.Start.UTC(); hour.Before(window.End); hour = hour.Add(time.Hour) {
+		hours = append(hours, hour)
+	}
+	return hours
+}
+
+// spansOf joins some sorted hours.
+func spansOf(hours []time.Time) (spans []recon.Window) {
+	for _, hour := range hours {
+		spans = recon.AppendJoined(spans, recon.Window{Start: hour, End: hour.Add(time.Hour)})
 	}
 	return spans
 }
 
-// mayBeRepaired looks at the part of an incident that has been compared, if it has one. That saves reading all of a loss of weeks every hour.
-func (r *round) mayBeRepaired(compared recon.Window) bool {
-	return compared.Empty() || slices.ContainsFunc(r.History.State.Within(compared), func(h alert.Hour) bool {
-		return h.AnyAlerting() && h.Fingerprints.Receiver != r.tallies[h.Hour].Receiver.Fingerprint
-	})
-}
-
-func (r *round) compareSpan(ctx context.Context, span recon.Window) error {
-	if span.Start = recon.Latest(span.Start, r.start); span.Empty() {
-		return nil
-	}
-	if err := r.readChecksums(ctx, span); err != nil {
-		return err
-	}
-	r.compared = append(r.compared, span)
-	r.Log.Info("compared fingerprints", "from", span.Start, "to", span.End)
-	return nil
-}
-
-func anyContains(spans []recon.Window, hour time.Time) bool {
-	return slices.ContainsFunc(spans, func(w recon.Window) bool { return w.Contains(hour) })
-}
-
-func same(stored alert.Hour, now recon.Sides[recon.Checksum]) bool {
-	return stored.Rows == recon.Sides[uint64]{Sender: now.Sender.Rows, Receiver: now.Receiver.Rows} &&
-		stored.Fingerprints == recon.Sides[recon.Fingerprint]{Sender: now.Sender.Fingerprint, Receiver: now.Receiver.Fingerprint}
-}
-
 // inOrder puts the days that move the checkpoint first, and then the others, newest first.
-func inOrder(due map[time.Time]recon.Window, checkpoint time.Time) []time.Time {
+func inOrder(due map[time.Time]*dueDay, checkpoint time.Time) []time.Time {
 	days := slices.SortedFunc(maps.Keys(due), time.Time.Compare)
-	old := slices.IndexFunc(days, func(day time.Time) bool { return due[day].End.After(checkpoint) })
+	old := slices.IndexFunc(days, func(day time.Time) bool { return due[day].movesPast(checkpoint) })
 	if old < 0 {
 		old = len(days)
 	}

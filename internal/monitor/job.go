@@ -143,6 +143,7 @@ func (j *Job) watching(ctx context.Context) (_ *ladder.Checker, err error) {
 	if j.checker, err = ladder.NewChecker(ctx, j.sides.Conns, j.sides.Pair, j.now(), j.History.State.Watermark); err != nil {
 		return nil, err
 	}
+	j.assumeDelay()
 	for _, warning := range j.checker.Warnings() {
 		j.Log.Warn(warning)
 	}

@@ -2,7 +2,6 @@ package monitor
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"time"
 
@@ -15,17 +14,18 @@ import (
 // A table that is trimmed by arrival keeps the late rows of older hours.
 const survivors = 10
 
-// uncheckable lists those of a day's hours that cannot be compared, since a side's rows have expired or its file has none.
+// uncheckable lists those of some sorted hours that cannot be compared, since a side's rows have expired or its file has none.
 // Rows that are gone for any other reason are a finding.
-func (r *round) uncheckable(ctx context.Context, day recon.Window) (skipped []alert.Skipped, err error) {
-	// An hourly run reaches a new hour long before any TTL does.
-	recent := !day.Start.Before(r.recheckFrom()) && !r.History.State.CheckedUntil.Before(r.closed.Add(-oneDay))
-	for hour := day.Start; hour.Before(day.End); hour = hour.Add(time.Hour) {
+func (r *round) uncheckable(ctx context.Context, hours []time.Time) (skipped []alert.Skipped, err error) {
+	hourly := !r.History.State.CheckedUntil.Before(r.closed.Add(-oneDay))
+	for _, hour := range hours {
+		// An hourly run reaches a new hour long before any TTL does.
+		recent := hourly && !hour.Before(r.recheckFrom())
 		s, record := alert.Skipped{Hour: hour}, r.record(hour)
 		switch {
 		case record != nil && record.Unchecked == alert.Expired:
 			s.Why = alert.Expired
-		case recent && !anyContains(r.compared, hour) && len(r.Pair.Files()) == 0:
+		case recent && !recon.AnyContains(r.compared, hour) && len(r.Pair.Files()) == 0:
 			continue
 		}
 		for _, side := range recon.BothSides {
@@ -78,30 +78,24 @@ func (r *round) removed(ctx context.Context, side recon.Side, hour time.Time) (b
 
 // rows returns what a side has in an hour, and what it had. With no record, that is taken to be what the other side has.
 func (r *round) rows(ctx context.Context, side recon.Side, hour time.Time) (has, had uint64, err error) {
-	sums, err := r.checksums(ctx, hour)
+	sums, err := r.presentChecksums(ctx, hour)
 	if r.hasResult(hour) {
 		return sums.Of(side).Rows, *r.record(hour).Rows.Of(side), err
 	}
 	return sums.Of(side).Rows, sums.Of(side.Other()).Rows, err
 }
 
-// checksums returns the warehouse's present ones for an hour. It reads the hour's day if this round has not.
-func (r *round) checksums(ctx context.Context, hour time.Time) (recon.Sides[recon.Checksum], error) {
-	if !anyContains(r.read, hour) {
-		if err := r.readChecksums(ctx, when.DayOf(hour, r.Pair.Zone)); err != nil {
-			return recon.Sides[recon.Checksum]{}, err
-		}
+// presentChecksums returns the warehouse's for an hour. If this round does not know them, it reads all that it lacks of the hour's day.
+func (r *round) presentChecksums(ctx context.Context, hour time.Time) (recon.Sides[recon.Checksum], error) {
+	known := func(hour time.Time) bool {
+		_, known := r.checksums[hour.UTC()]
+		return known
 	}
-	return r.tallies[hour.UTC()], nil
-}
-
-func (r *round) readChecksums(ctx context.Context, window recon.Window) error {
-	tallies, err := r.checker.Checksums(ctx, window)
-	if err == nil {
-		maps.Copy(r.tallies, tallies)
-		r.read = append(r.read, window)
+	var err error
+	if !known(hour) {
+		err = r.readChecksums(ctx, slices.DeleteFunc(hoursOf(when.DayOf(hour, r.Pair.Zone)), known))
 	}
-	return err
+	return r.checksums[hour.UTC()], err
 }
 
 // horizon is the time before which a side's rows may have been removed for their age.

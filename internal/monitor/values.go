@@ -63,10 +63,13 @@ func (r *round) reviewValues(ctx context.Context) error {
 	})
 }
 
-// findWatched lists, once a round, the segments whose traffic each value needs.
-func (r *round) findWatched(ctx context.Context) error {
-	if r.watched != nil || r.Pair.SplitBy == "" {
-		return nil
+// findWatched lists the segments whose traffic each value needs. Those of a split pair are read once a round.
+func (r *round) findWatched(ctx context.Context, day recon.Window) (map[string][]report.Segment, error) {
+	if r.Pair.SplitBy == "" {
+		return map[string][]report.Segment{"": alert.Watched(r.History.State.Hours, day)}, nil
+	}
+	if r.watched != nil {
+		return r.watched, nil
 	}
 	watched, values := map[string][]report.Segment{}, r.History.Values()
 	err := r.eachValue(ctx, values, len(values), func(own *Job, value string, locked func(func())) error {
@@ -76,7 +79,7 @@ func (r *round) findWatched(ctx context.Context) error {
 	if err == nil {
 		r.watched = watched
 	}
-	return err
+	return watched, err
 }
 
 // watchedBy covers the recent days and the week before them. An older day counts only the segments that have findings.
@@ -86,20 +89,28 @@ func (r *round) watchedBy(s *history.State) []report.Segment {
 
 var errUnchanged = errors.New("nothing has changed")
 
-// storeValues gives each value its part of a result. It returns the pair's values, with any new ones.
-func (r *round) storeValues(ctx context.Context, result dayResult) ([]string, error) {
+// storedValues is the pair's values, with any new ones.
+type storedValues struct {
+	names    []string
+	haveNews bool
+}
+
+// storeValues gives each value its part of a result.
+func (r *round) storeValues(ctx context.Context, result dayResult) (stored storedValues, err error) {
 	split := r.History.State.Split
 	if split == nil {
-		return nil, nil
+		return stored, nil
 	}
 	values := slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Clone(split.Values), maps.Keys(result.byValue)))))
 	if len(values) > config.MaxValues {
-		return nil, recon.Usagef("split_by: %s has over %d values, which is the limit; split by a dimension with fewer, or make several pairs with where", split.By, config.MaxValues)
+		return stored, recon.Usagef("split_by: %s has over %d values, which is the limit; split by a dimension with fewer, or make several pairs with where", split.By, config.MaxValues)
 	}
 	var unknown []string
-	err := r.eachValue(ctx, values, len(values), func(own *Job, value string, locked func(func())) error {
+	err = r.eachValue(ctx, values, len(values), func(own *Job, value string, locked func(func())) error {
 		err := own.History.Update(ctx, func(s *history.State) error { return r.applyToValue(own, s, result.of(value, split.From)) })
+		hasNews := own.hasNews(own.History.State)
 		locked(func() {
+			stored.haveNews = stored.haveNews || hasNews
 			if r.watched != nil {
 				r.watched[value] = r.watchedBy(own.History.State)
 			}
@@ -110,7 +121,8 @@ func (r *round) storeValues(ctx context.Context, result dayResult) ([]string, er
 		return ignore(err, errUnchanged)
 	})
 	// A value may have rows only from before the split.
-	return slices.DeleteFunc(values, func(value string) bool { return slices.Contains(unknown, value) }), err
+	stored.names = slices.DeleteFunc(values, func(value string) bool { return slices.Contains(unknown, value) })
+	return stored, err
 }
 
 // of returns one value's part of the hours from a time on.

@@ -25,15 +25,7 @@ type EventCount struct {
 func (p *Plan) CountEvents(side recon.Side, scope Scope, segments []report.Segment) Query[EventCount] {
 	b, s := p.begin(recon.TaskEvidence, side), p.side(side)
 	wanted := newSegmentList(segments)
-	written := colOccurred
-	if s.has(recon.RecordedAt) {
-		written = colRecorded
-	}
-	rank := written
-	if s.has(recon.StatusVersion) {
-		rank = s.rank()
-	}
-	first, last := inOrder(colOccurred, rank), inOrder(rank, written)
+	first, last := s.rowOrder()
 	columns := eventColumns{
 		hour: b.hourOf(call("min", colOccurred), side, scope.View.Grid), events: "toUInt64(1)",
 		currency: call("argMax", textOf(recon.Currency), last), money: call("argMax", s.summable[recon.AmountMinor], last),
@@ -45,6 +37,19 @@ func (p *Plan) CountEvents(side recon.Side, scope Scope, segments []report.Segme
 		columns.texts = append(columns.texts, call("argMin", textOf(dimension), first))
 	}
 	return b.fanOut(wanted, b.read(side, selectSpec{columns: columns.named(s), where: append(b.scope(side, scope), colKeyed), groupBy: []string{colKey}}))
+}
+
+// rowOrder gives the numbers whose least marks an event's first row, and whose greatest its last state.
+func (s *projection) rowOrder() (first, last string) {
+	written := colOccurred
+	if s.has(recon.RecordedAt) {
+		written = colRecorded
+	}
+	rank := written
+	if s.has(recon.StatusVersion) {
+		rank = s.rank()
+	}
+	return inOrder(colOccurred, rank), inOrder(rank, written)
 }
 
 // inOrder makes one number that sorts by two, since a tuple takes several times the time and memory.

@@ -88,10 +88,10 @@ func (b *builder) byIDs(side recon.Side, span recon.Window, ids []string) select
 
 func (b *builder) among(keys []uint64) string { return colKey + " IN " + b.table(Table{Keys: keys}) }
 
-// around adds to a span the rows with no true time: an ID among them has arrived.
-func (b *builder) around(side recon.Side, span recon.Window) string {
+// around adds to some spans the rows with no true time: an ID among them has arrived.
+func (b *builder) around(side recon.Side, spans ...recon.Window) string {
 	v := b.plan.side(side).value(recon.OccurredAt)
-	conditions := []string{b.inSpans(side, []recon.Window{span}), v.sql + " < " + b.instant(v, recon.TrueTimes.Start), v.sql + " >= " + b.instant(v, recon.TrueTimes.End)}
+	conditions := []string{b.inSpans(side, spans), v.sql + " < " + b.instant(v, recon.TrueTimes.Start), v.sql + " >= " + b.instant(v, recon.TrueTimes.End)}
 	if v.nullable {
 		conditions = append(conditions, call("isNull", v.sql))
 	}

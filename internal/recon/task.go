@@ -48,4 +48,7 @@ const (
 const (
 	TaskLoading Task = "loading"
 	TaskRecheck Task = "last_look"
+	TaskRecount Task = "recount"
+	TaskRelated Task = "related"
+	TaskTraffic Task = "traffic"
 )

@@ -9,7 +9,9 @@ type View struct {
 	Only        []Filter
 	Margin      time.Duration
 	MaxLateness time.Duration
-	Watermark   time.Time
+	// ShortReach, if set, replaces Reach. The findings then stand only if no event has a row further away.
+	ShortReach *time.Duration
+	Watermark  time.Time
 	// Began is when the drill began, by the later of its own clock and the server's.
 	Began   time.Time
 	Cutoffs Sides[SnapshotCutoff]
@@ -40,7 +42,12 @@ func (p SnapshotCutoff) Covers(recordedAt time.Time) bool {
 func (v *View) Near() Window { return v.Grid.Widen(v.Margin, v.Margin) }
 
 // Reach is how far from its window an event's rows are looked for.
-func (v *View) Reach() time.Duration { return max(v.Margin, v.MaxLateness) }
+func (v *View) Reach() time.Duration {
+	if v.ShortReach != nil {
+		return *v.ShortReach
+	}
+	return max(v.Margin, v.MaxLateness)
+}
 
 // Far is the span in which an event's rows are looked for. A receiver may date
 // an event by its click or by its arrival, so it reaches both ways.

@@ -35,3 +35,11 @@ type WatermarkBasis struct {
 	// FileWritten stands in for now when a side is a file that was written earlier.
 	FileWritten time.Time `json:"file_written,omitzero"`
 }
+
+// DailyDelays returns days from which Apply gives the same delay again.
+func (b WatermarkBasis) DailyDelays() []float64 {
+	if b.DelayP99Seconds == nil {
+		return nil
+	}
+	return slices.Repeat([]float64{*b.DelayP99Seconds}, b.Days)
+}

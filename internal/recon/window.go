@@ -1,6 +1,9 @@
 package recon
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Window is a half-open span of occurred_at.
 type Window struct {
@@ -135,4 +138,23 @@ func AppendJoined(windows []Window, next Window) []Window {
 		return windows
 	}
 	return append(windows, next)
+}
+
+// Without returns what is left of the window outside some sorted ones.
+func (w Window) Without(others []Window) (left []Window) {
+	for _, other := range others {
+		if before := (Window{w.Start, Earliest(w.End, other.Start)}); !before.Empty() {
+			left = append(left, before)
+		}
+		w.Start = Latest(w.Start, other.End)
+	}
+	if !w.Empty() {
+		left = append(left, w)
+	}
+	return left
+}
+
+// AnyContains reports whether one of some windows holds t.
+func AnyContains(windows []Window, t time.Time) bool {
+	return slices.ContainsFunc(windows, func(w Window) bool { return w.Contains(t) })
 }

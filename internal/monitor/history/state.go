@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"whrecon/internal/monitor/alert"
+	"whrecon/internal/monitor/changes"
 	"whrecon/internal/monitor/notify"
 	"whrecon/internal/recon"
 	"whrecon/internal/report"
@@ -49,10 +50,15 @@ type State struct {
 	// Recorded is what the receiver's arrival times said of late events at RecordedAt.
 	Recorded   recon.Outstanding `json:"recorded,omitempty"`
 	RecordedAt time.Time         `json:"recorded_at,omitzero"`
-	// Revisit has the starts of days to drill at once, and Partial of those to
-	// drill whole in the next daily pass.
-	Revisit []time.Time `json:"revisit,omitempty"`
-	Partial []time.Time `json:"partial,omitempty"`
+	Delay      Delay             `json:"delay,omitzero"`
+	// Markers say what each side's table looked like when the hours were last brought up to date.
+	Markers recon.Sides[changes.Marker] `json:"markers,omitzero"`
+	Scatter recon.Scatter               `json:"scatter,omitzero"`
+	// These have the starts of days. Revisit is drilled in full at once. The next daily pass looks
+	// at Partial as a whole, and looks for the examined events of Unconfirmed in all other hours.
+	Revisit     []time.Time `json:"revisit,omitempty"`
+	Partial     []time.Time `json:"partial,omitempty"`
+	Unconfirmed []time.Time `json:"unconfirmed,omitempty"`
 
 	Incidents []alert.Incident `json:"incidents"`
 	// Exports has each incident's latest.
@@ -62,6 +68,13 @@ type State struct {
 	// Published has the checksum of each file last written from this state.
 	Published map[string]uint32 `json:"published"`
 	Hours     []alert.Hour      `json:"hours"`
+}
+
+// Delay is what the watermark was last measured from, when, and under which of the pair's rules.
+type Delay struct {
+	Basis recon.WatermarkBasis `json:"basis"`
+	At    time.Time            `json:"at"`
+	Rules string               `json:"rules"`
 }
 
 // Export is a drill of an incident's hours.
