@@ -52,3 +52,6 @@ const (
 	TaskRelated Task = "related"
 	TaskTraffic Task = "traffic"
 )
+
+// TaskChanges is the scheduled run's search for the hours that changed.
+const TaskChanges Task = "changes"
