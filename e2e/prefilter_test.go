@@ -53,10 +53,10 @@ func TestThePrefilterHidesNothing(t *testing.T) {
 			want:     findings{Missing: lost, Changed: 2}, prefiltered: true, rejoined: true,
 		},
 		"one changed in the first hour": {received: prefilteredDay(thinLoss, moreExpensive("number = 1")), want: findings{Missing: lost, Changed: 1}},
-		// The ledger would not notice this change on a replacing side.
+		// The ledger lets a replacing side's fingerprint pass, but the prefilter must not.
 		"changes that cancel on a replacing side": {
 			received: prefilteredDay(thinLoss, "amount_minor + (number = 400001) - (number = 400002) AS amount_minor"),
-			engine:   "ReplacingMergeTree", want: findings{Missing: lost, Changed: 2},
+			engine:   "ReplacingMergeTree", want: findings{Missing: lost, Changed: 2}, prefiltered: true, rejoined: true,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

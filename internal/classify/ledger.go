@@ -79,10 +79,9 @@ func (b *LedgerBuilder) InFlight(hour recon.Hour) uint64 {
 	return 0
 }
 
-// Balance returns the ledger and the hours in which it is off.
-func (b *LedgerBuilder) Balance(totals recon.Sides[recon.HourlyTotals]) (recon.Ledger, []recon.Hour) {
-	// Each hour's equation, with no subtraction: a side's rows and the other
-	// side's unmatched rows come to the same on both.
+// scales gives each hour's equation, with no subtraction: a side's rows and the other
+// side's unmatched rows come to the same on both.
+func (b *LedgerBuilder) scales(totals recon.Sides[recon.HourlyTotals]) map[recon.Hour]*recon.Sides[recon.RowSum] {
 	scales := map[recon.Hour]*recon.Sides[recon.RowSum]{}
 	weigh := func(hour recon.Hour, side recon.Side, rows recon.RowSum) {
 		if scales[hour] == nil {
@@ -90,16 +89,37 @@ func (b *LedgerBuilder) Balance(totals recon.Sides[recon.HourlyTotals]) (recon.L
 		}
 		scales[hour].Of(side).Add(rows)
 	}
-	var all, unmatched recon.Sides[recon.RowSum]
-	lines := map[recon.Class]*recon.Sides[recon.RowSum]{}
 	for _, side := range recon.BothSides {
 		for hour, t := range *totals.Of(side) {
 			weigh(hour, side, t.RowSum)
-			all.Of(side).Add(t.RowSum)
 		}
 	}
 	for e, rows := range b.entries {
 		weigh(e.hour, e.side.Other(), *rows)
+	}
+	return scales
+}
+
+// Unexplained marks the hours in which the unmatched rows do not account for all, the fingerprint included.
+// It is stricter than Balance, which lets a replacing side's fingerprint pass.
+func (b *LedgerBuilder) Unexplained(totals recon.Sides[recon.HourlyTotals]) map[recon.Hour]bool {
+	off := map[recon.Hour]bool{}
+	for hour, s := range b.scales(totals) {
+		off[hour] = s.Sender.Fingerprint != s.Receiver.Fingerprint || b.imbalance(s.Sender, s.Receiver) > 0
+	}
+	return off
+}
+
+// Balance returns the ledger and the hours in which it is off.
+func (b *LedgerBuilder) Balance(totals recon.Sides[recon.HourlyTotals]) (recon.Ledger, []recon.Hour) {
+	var all, unmatched recon.Sides[recon.RowSum]
+	lines := map[recon.Class]*recon.Sides[recon.RowSum]{}
+	for _, side := range recon.BothSides {
+		for _, t := range *totals.Of(side) {
+			all.Of(side).Add(t.RowSum)
+		}
+	}
+	for e, rows := range b.entries {
 		unmatched.Of(e.side).Add(*rows)
 		if lines[e.class] == nil {
 			lines[e.class] = &recon.Sides[recon.RowSum]{}
@@ -117,6 +137,7 @@ func (b *LedgerBuilder) Balance(totals recon.Sides[recon.HourlyTotals]) (recon.L
 		ledger.Tolerated = difference(b.sums(*line))
 	}
 	var off []recon.Hour
+	scales := b.scales(totals)
 	for _, hour := range slices.Sorted(maps.Keys(scales)) {
 		if by := b.imbalance(scales[hour].Sender, scales[hour].Receiver); by > 0 {
 			ledger.Unexplained += by
@@ -126,9 +147,9 @@ func (b *LedgerBuilder) Balance(totals recon.Sides[recon.HourlyTotals]) (recon.L
 	return ledger, off
 }
 
-// ChecksFingerprints is false with a replacing side. A status update there changes a
+// checksFingerprints is false with a replacing side. A status update there changes a
 // row that no cutoff can hide, and so the fingerprint, but neither the rows nor the money.
-func (b *LedgerBuilder) ChecksFingerprints() bool {
+func (b *LedgerBuilder) checksFingerprints() bool {
 	return !b.rules.Final.Sender && !b.rules.Final.Receiver
 }
 
@@ -136,7 +157,7 @@ func (b *LedgerBuilder) imbalance(x, y recon.RowSum) uint64 {
 	if x.Rows != y.Rows {
 		return max(x.Rows, y.Rows) - min(x.Rows, y.Rows)
 	}
-	if x.Fingerprint != y.Fingerprint && b.ChecksFingerprints() {
+	if x.Fingerprint != y.Fingerprint && b.checksFingerprints() {
 		return 1
 	}
 	if b.rules.MoneyComparable() && !x.Money.Equal(y.Money) {

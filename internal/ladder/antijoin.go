@@ -38,8 +38,15 @@ type joined struct {
 func (j *joiner) antiJoin(ctx context.Context, n narrowing) error {
 	size := j.form.quickSliceRows()
 	front, rest := n.cut(size)
-	if rest.rows() < prefilteredSlices*size || j.form.byState || !j.canPrefilter() {
+	switch small := rest.rows() < prefilteredSlices*size; {
+	case !j.joinsByID(), small && !j.grouping:
 		return j.joinAll(ctx, n)
+	case small:
+		// The job meets the same few losses again and again, and pays for each byte that it reads.
+		if err := j.joinByID(ctx, n.without(even), nil); err != nil {
+			return err
+		}
+		return j.joinAll(ctx, n.without(func(c recon.Compared) bool { return !even(c) }))
 	}
 	// Where a slice reads the tables whole, counts that differ throughout are sign enough.
 	if j.form.unordered && !slices.ContainsFunc(n.segments, even) {

@@ -35,6 +35,10 @@ func (n narrowing) sum(weight func(recon.Compared) uint64) (total uint64) {
 	return total
 }
 
+func (n narrowing) without(unwanted func(recon.Compared) bool) narrowing {
+	return narrowing{n.dimensions, slices.DeleteFunc(slices.Clone(n.segments), unwanted)}
+}
+
 func (n narrowing) scope(view *recon.View) planner.Scope {
 	scope := planner.Scope{View: view, Dimensions: n.dimensions}
 	for _, c := range n.segments {
@@ -73,9 +77,8 @@ func (n narrowing) outcome(grid recon.Grid, examined int) trail.Outcome {
 
 // narrow is rungs 3 and 4, for as long as they save work. skipped says that the tables' order made them useless.
 func (d *Session) narrow(ctx context.Context, n narrowing, join joinPlan) (narrowed narrowing, skipped bool, err error) {
-	// A statement shows no segments, and a month's losses are spread too widely for two more passes to pay.
-	// The job shows none either, and joins a few hours sooner than it could narrow them.
-	if d.booking || d.grouping && n.rows() <= d.largeRows() {
+	// Neither a statement nor the job shows segments, and on one server a rung reads as much as the anti-join that it would spare.
+	if d.booking || d.grouping && !d.Trail.Conns.CrossServer() {
 		return n, false, nil
 	}
 	for _, task := range []recon.Task{recon.TaskCells, recon.TaskSources} {

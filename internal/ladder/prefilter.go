@@ -22,10 +22,8 @@ const (
 	prefilteredSlices = 2
 )
 
-// canPrefilter needs one server, and a ledger that would notice a changed row that the prefilter let through.
-func (j *joiner) canPrefilter() bool {
-	return j.ledger.ChecksFingerprints() && !j.Trail.Conns.CrossServer()
-}
+// joinsByID reports whether the anti-join may first try the IDs alone.
+func (j *joiner) joinsByID() bool { return !j.form.byState && !j.Trail.Conns.CrossServer() }
 
 // bucketPrefilter names the IDs that differ in number, expecting so many for each row. It
 // returns the segments in which they are too dense for that.
@@ -34,7 +32,7 @@ func (j *joiner) bucketPrefilter(ctx context.Context, n narrowing, rate float64)
 		sent, received := segment.Checksums.Sender.Rows, segment.Checksums.Receiver.Rows
 		return max(max(sent, received)-min(sent, received), uint64(rate*float64(sent+received)))
 	}
-	dense.dimensions, j.prefiltered.dimensions = n.dimensions, n.dimensions
+	dense.dimensions = n.dimensions
 	for len(n.segments) > 0 {
 		var front narrowing
 		front, n = n.cutBy(prefilteredIDs, expected)
@@ -45,28 +43,39 @@ func (j *joiner) bucketPrefilter(ctx context.Context, n narrowing, rate float64)
 		if err := j.prefilterSlice(ctx, front); err != nil {
 			return dense, err
 		}
-		j.prefiltered.segments = append(j.prefiltered.segments, front.segments...)
 	}
 	return dense, nil
 }
 
 func (j *joiner) prefilterSlice(ctx context.Context, n narrowing) error {
 	scope := n.scope(&j.View)
-	var buckets []uint64
+	buckets := []uint64{}
 	compared := trail.Outcome{Examined: planner.PrefilterBuckets}
 	err := exec.Each(ctx, j.Trail.OnSuccess(&compared), j.Plan.DifferingBuckets(scope), func(bucket uint64) error {
 		buckets = append(buckets, bucket)
 		compared.Differing++
 		return nil
 	})
-	if err != nil || len(buckets) == 0 {
+	if err != nil {
 		return err
 	}
 	slices.Sort(buckets)
-	rows := n.rows() * uint64(len(buckets)) / planner.PrefilterBuckets
+	return j.joinByID(ctx, n, buckets)
+}
+
+// joinByID names the IDs that differ in number or version: in some buckets, or in all if that is nil.
+func (j *joiner) joinByID(ctx context.Context, n narrowing, buckets []uint64) error {
+	j.prefiltered = narrowing{n.dimensions, append(j.prefiltered.segments, n.segments...)}
+	scope, rows := n.scope(&j.View), n.rows()
+	if buckets != nil {
+		rows = (rows*uint64(len(buckets)) + planner.PrefilterBuckets - 1) / planner.PrefilterBuckets
+	}
+	if rows == 0 {
+		return nil
+	}
 	for _, scope.Slice = range planner.Slices(rows*antiJoinBytes, j.Memory) {
 		var found joined
-		err := exec.Each(ctx, j.Trail.OnSuccess(&found.Outcome), j.Plan.AntiJoinByCount(scope, buckets), j.candidateAdder(&found, false))
+		err := exec.Each(ctx, j.Trail.OnSuccess(&found.Outcome), j.Plan.AntiJoinByID(scope, buckets), j.candidateAdder(&found, false))
 		if err != nil {
 			return err
 		}
@@ -79,9 +88,8 @@ func (j *joiner) rejoin(ctx context.Context) (bool, error) {
 	if len(j.prefiltered.segments) == 0 {
 		return false, nil
 	}
-	_, off := j.ledger.Balance(j.Totals)
-	wrong := j.prefiltered
-	wrong.segments = slices.DeleteFunc(slices.Clone(wrong.segments), func(c recon.Compared) bool { return !slices.Contains(off, c.Hour) })
+	off := j.ledger.Unexplained(j.Totals)
+	wrong := j.prefiltered.without(func(c recon.Compared) bool { return !off[c.Hour] })
 	j.rejoining = len(wrong.segments) > 0
 	return j.rejoining, j.joinAll(ctx, wrong)
 }

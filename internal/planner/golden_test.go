@@ -111,7 +111,7 @@ func TestGoldenDrill(t *testing.T) {
 	g.add("distinct keys", p.DistinctKeys(side, Scope{View: view}).Statement)
 	g.add("repeats", p.Repeats(side, whole).Statement)
 	g.add("differing buckets", p.DifferingBuckets(whole).Statement)
-	g.add("anti-join by count", p.AntiJoinByCount(whole, someKeys).Statement)
+	g.add("anti-join by ID", p.AntiJoinByID(whole, someKeys).Statement)
 	g.add("anti-join", p.AntiJoin(narrowed).Statement)
 	g.add("anti-join of current states", p.AntiJoinCurrent(whole, someKeys).Statement)
 	g.add("IDs of keys", p.IDsOfKeys(side, view, someKeys).Statement)

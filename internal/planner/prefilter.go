@@ -20,12 +20,15 @@ func (p *Plan) DifferingBuckets(scope Scope) Query[uint64] {
 	}))
 }
 
-// AntiJoinByCount names the IDs in some of the prefilter's buckets that the sides
-// do not hold equally often.
-func (p *Plan) AntiJoinByCount(scope Scope, buckets []uint64) Query[Difference] {
+// AntiJoinByID names the IDs that the sides do not hold equally often and in the same versions. It reads no other
+// compared column but the time. Unless buckets is nil, it keeps to those of the prefilter.
+func (p *Plan) AntiJoinByID(scope Scope, buckets []uint64) Query[Difference] {
 	b := p.begin(recon.TaskAntiJoin, "")
-	among := call("toUInt64", colBucket) + " IN " + b.table(Table{Keys: buckets})
+	var among string
+	if buckets != nil {
+		among = call("toUInt64", colBucket) + " IN " + b.table(Table{Keys: buckets})
+	}
 	return readAntiJoin(b.bothSides(scope, queries.AntiJoin, func(recon.Side) selectSpec {
-		return selectSpec{columns: []string{colKey, "toUInt64(1) AS _wh_placed"}, where: []string{among}}
+		return selectSpec{columns: []string{colKey, colVersionKey + " AS _wh_placed"}, where: []string{among}}
 	}))
 }

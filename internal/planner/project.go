@@ -26,6 +26,8 @@ const (
 	colAmount   = aliasPrefix + "amount"  // minor units, 0 if absent
 	colPriced   = aliasPrefix + "priced"
 	colHash     = aliasPrefix + "hash" // of every compared role
+	// colVersionKey is a hash of the ID and, if that is compared, the version.
+	colVersionKey = aliasPrefix + "version_key"
 )
 
 // textOf names a role's canonical text. A custom role may be called key or hash, so those have a prefix of their own.
@@ -97,6 +99,11 @@ func (s *projection) project(p *Plan, other *projection) {
 		s.define(colRecorded, "toInt64(0)")
 	}
 	hashed[recon.StatusVersion] = s.projectVersion(p, other)
+	if p.Rules.Compared.Has(recon.StatusVersion) {
+		s.define(colVersionKey, call("cityHash64", colKey, hashed[recon.StatusVersion]))
+	} else {
+		s.define(colVersionKey, colKey)
+	}
 	for _, role := range s.layout.Texts {
 		hashed[role] = s.projectText(role, other)
 	}

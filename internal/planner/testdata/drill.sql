@@ -371,7 +371,7 @@ FROM (
 GROUP BY bucket
 HAVING sum(signed_keys) != 0;
 
--- anti-join by count: task=anti_join side= spread=false no_projections=false
+-- anti-join by ID: task=anti_join side= spread=false no_projections=false
 -- wh0 = 1772409600
 -- wh1 = 1772496000
 -- wh2 = 1772499540000
@@ -382,8 +382,10 @@ WITH sender AS (
 WITH cityHash64(event_id) AS _wh_key,
   notEmpty(event_id) AS _wh_has_id,
   _wh_has_id AS _wh_keyed,
-  toUnixTimestamp64Milli(recorded_at) AS _wh_recorded
-SELECT _wh_key, toUInt64(1) AS _wh_placed
+  toUnixTimestamp64Milli(recorded_at) AS _wh_recorded,
+  toUInt64(status_version) AS _wh_version,
+  cityHash64(_wh_key, _wh_version) AS _wh_version_key
+SELECT _wh_key, _wh_version_key AS _wh_placed
  FROM dwh.sender
  WHERE occurred_at >= toDateTime({wh0:Int64}, 'UTC') AND occurred_at < toDateTime({wh1:Int64}, 'UTC')
  AND NOT (_wh_recorded > {wh2:Int64} AND _wh_recorded <= {wh3:Int64})
@@ -395,8 +397,10 @@ receiver AS (
 WITH cityHash64(event_id) AS _wh_key,
   notEmpty(event_id) AS _wh_has_id,
   _wh_has_id AS _wh_keyed,
-  toUnixTimestamp64Milli(recorded_at) AS _wh_recorded
-SELECT _wh_key, toUInt64(1) AS _wh_placed
+  toUnixTimestamp64Milli(recorded_at) AS _wh_recorded,
+  toUInt64(status_version) AS _wh_version,
+  cityHash64(_wh_key, _wh_version) AS _wh_version_key
+SELECT _wh_key, _wh_version_key AS _wh_placed
  FROM dwh.receiver
  WHERE occurred_at >= toDateTime({wh0:Int64}, 'UTC') AND occurred_at < toDateTime({wh1:Int64}, 'UTC')
  AND NOT (_wh_recorded > {wh2:Int64} AND _wh_recorded <= {wh3:Int64})
