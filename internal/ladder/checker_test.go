@@ -40,7 +40,14 @@ func fill(db *testenv.DB, table, engine string, rows ...string) {
 
 func check(t *testing.T, dsn, pair string, watched ...string) Checked {
 	t.Helper()
-	checked, err := openChecker(t, dsn, pair, day.Add(2*oneDay)).Check(t.Context(), threeHours, segments(watched...), nil)
+	return checkWindow(t, openChecker(t, dsn, pair, day.Add(2*oneDay)), threeHours, map[string][]report.Segment{"": segments(watched...)})
+}
+
+func checkWindow(t *testing.T, w *Checker, window recon.Window, watched map[string][]report.Segment) Checked {
+	t.Helper()
+	drilled, err := w.Check(t.Context(), window, w.FullReach())
+	must(t, err)
+	checked, err := w.CountTraffic(t.Context(), drilled.Hours, watched)
 	must(t, err)
 	return checked
 }
@@ -186,9 +193,8 @@ func TestEventsAreCountedInSlicesAndBeforeTheCutoff(t *testing.T) {
 	db.Exec("INSERT INTO sent SELECT * REPLACE ('new' AS event_id, recorded_at + 86400 AS recorded_at) FROM sent")
 	d.Memory = eventBytes
 	hours := events.summary.Checked()
-	must(t, d.countEvents(t.Context(), segments("geo=DE"), hours))
+	must(t, d.countTotals(t.Context(), map[string][]report.CheckedHour{"": hours}))
 	sameLines(t, "sent", totalsOf(hours, recon.Sender), "0: 1 for 150 EUR", "0: 1 for 25 USD", "1: 1 for 7 USD")
-	sameLines(t, "traffic", trafficOf(hours), "0: [geo=DE] 2")
 }
 
 func TestOutstanding(t *testing.T) {

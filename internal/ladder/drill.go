@@ -101,7 +101,7 @@ func (d *Session) run(ctx context.Context) (*attempt, error) {
 	}
 	defer a.events.Close()
 	if d.grouping {
-		return a, d.completeReport(ctx, a, noEvidence{})
+		return a, d.sumUp(ctx, a)
 	}
 	return a, d.completeReport(ctx, a, d)
 }

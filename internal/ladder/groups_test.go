@@ -9,6 +9,7 @@ import (
 
 	"whrecon/internal/classify"
 	"whrecon/internal/recon"
+	"whrecon/internal/report"
 )
 
 // testGroups is for a sender with a GEO and a campaign, and a receiver with only a GEO.
@@ -100,7 +101,7 @@ func TestWatchedSegmentsAreCountedAndThenTheWorst(t *testing.T) {
 	for _, geo := range []string{"DE", "US", "US", "FR", "FR", "FR"} {
 		add([]recon.Row{written(1, 0, geo)}, nil)
 	}
-	got := groups.toCount(segments("geo=BR", "geo=FR", "geo=BR", "geo=DE event_type=unmapped"), 2)
+	got := toCount([]report.CheckedHour{{Groups: groups.byHour()[1]}, {Groups: groups.byHour()[0]}}, groups.dimensions, segments("geo=BR", "geo=FR", "geo=BR", "geo=DE event_type=unmapped"), 2)
 	if want := segments("geo=BR", "geo=FR", "campaign=x", "geo=US"); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -16,28 +16,10 @@ type evidence interface {
 	answerQuestions(ctx context.Context, traffic diagnose.Traffic, questions diagnose.Questions) (diagnose.Counts, error)
 }
 
-// noEvidence leaves the findings unexplained, and reads nothing.
-type noEvidence struct{}
-
-func (noEvidence) CountUnmapped(context.Context) error { return nil }
-
-func (noEvidence) ask(context.Context, *diagnose.Scope) (diagnose.Traffic, diagnose.Questions, error) {
-	return diagnose.Traffic{}, diagnose.Questions{}, nil
-}
-
-func (noEvidence) answerQuestions(context.Context, diagnose.Traffic, diagnose.Questions) (diagnose.Counts, error) {
-	return diagnose.Counts{}, nil
-}
-
 // completeReport streams the findings out, oldest first, and completes the report.
 func (d *Session) completeReport(ctx context.Context, a *attempt, from evidence) error {
-	events := a.events
-	events.ToSearch.Close()
-	events.log.Close()
-	r := d.Report
-	for _, side := range recon.BothSides {
-		*r.Totals.Of(side) = d.sideTotals(side, a)
-	}
+	events, r := a.events, d.Report
+	d.enterTotals(a)
 	if err := from.CountUnmapped(ctx); err != nil {
 		return err
 	}
@@ -69,6 +51,24 @@ func (d *Session) completeReport(ctx context.Context, a *attempt, from evidence)
 	d.warnOfFiles()
 	r.Verdict = r.Decide()
 	return nil
+}
+
+// sumUp gives the report its totals, findings and verdict. It names no cause, and so reads nothing more.
+func (d *Session) sumUp(ctx context.Context, a *attempt) error {
+	d.enterTotals(a)
+	err := a.events.Stream(ctx, nil)
+	d.Report.Unseen, d.Report.Window.CheckedUntil = a.events.unseen, d.View.Grid.End
+	d.Report.Verdict = d.Report.Decide()
+	return err
+}
+
+// enterTotals also lets go of the files that only the search and the log needed.
+func (d *Session) enterTotals(a *attempt) {
+	a.events.ToSearch.Close()
+	a.events.log.Close()
+	for _, side := range recon.BothSides {
+		*d.Report.Totals.Of(side) = d.sideTotals(side, a)
+	}
 }
 
 func (d *Session) sideTotals(side recon.Side, a *attempt) recon.Totals {

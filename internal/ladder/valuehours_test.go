@@ -78,8 +78,7 @@ func addsUp(t *testing.T, checked, whole Checked) {
 
 func checkDay(t *testing.T, w *Checker, watched map[string][]report.Segment) Checked {
 	t.Helper()
-	checked, err := w.Check(t.Context(), wholeDay, nil, watched)
-	must(t, err)
+	checked := checkWindow(t, w, wholeDay, watched)
 	if (checked.Values == nil) != (w.pair.SplitBy == "") {
 		t.Errorf("a pair that is split by %q has %d values", w.pair.SplitBy, len(checked.Values))
 	}
@@ -109,7 +108,7 @@ func truthOf(db *testenv.DB) (truth []string) {
 	return truth
 }
 
-func foundIn(t *testing.T, values map[string]ValueHours) (found []string) {
+func foundIn(t *testing.T, values map[string]CountedHours) (found []string) {
 	t.Helper()
 	for value, own := range values {
 		for i, h := range own.Hours {
@@ -202,7 +201,7 @@ func TestSplitsThatCannotWork(t *testing.T) {
 		}
 	}
 	checker := openChecker(t, db.ReaderDSN, "sender: {table: many}, receiver: {table: many, where: '1'}, split_by: campaign", day.Add(2*oneDay))
-	_, err := checker.Check(t.Context(), wholeDay, nil, nil)
+	_, err := checker.Check(t.Context(), wholeDay, 0)
 	refused(err, "campaign has more than 2000 values")
 
 	d := checker.newDrillByValue(wholeDay)
