@@ -12,4 +12,8 @@ var (
 	TableState recon.SQL
 	//go:embed active_parts.sql
 	ActiveParts recon.SQL
+	//go:embed merged_inserts.sql
+	MergedInserts recon.SQL
+	//go:embed logged_inserts.sql
+	LoggedInserts recon.SQL
 )

@@ -26,6 +26,8 @@ type PartTable struct {
 
 	plan *Plan
 	side recon.Side
+	// functions are those that the config calls.
+	functions []string
 }
 
 // PartTable is not ok for a file, a view, another engine, or SQL whose result can change by itself.
@@ -45,6 +47,14 @@ func (p *Plan) PartTable(side recon.Side) (t PartTable, ok bool) {
 	// A table in the oldest syntax has no ORDER BY, and names its parts in another way.
 	if !lex(t.EngineFull).has("ORDER") || slices.ContainsFunc(expressions, func(sql string) bool { return !stable(lex(sql), columns) }) {
 		return t, false
+	}
+	for _, sql := range expressions {
+		tokens := lex(sql)
+		for i, token := range tokens {
+			if token.isName() && tokens.is(i+1, "(") {
+				t.functions = append(t.functions, token.unquoted())
+			}
+		}
 	}
 	checksums, _ := p.Segments(side, recon.TaskHours, Scope{View: &recon.View{}}, nil, 0).Pasteable()
 	t.Reading = fmt.Sprint(checksums, s.aliases)
@@ -118,6 +128,12 @@ func (t PartTable) State() Query[TableState] {
 		&s.Create, &s.Identity, &s.Modified, &s.Server, &s.Started, &s.Now, &s.Final)
 }
 
+// OwnFunctions counts the functions in the config that a user has defined, and so can define again.
+func (t PartTable) OwnFunctions() (q Query[uint64], needed bool) {
+	sql := "SELECT count() FROM system.functions WHERE origin != 'System' AND name IN " + textList(t.functions)
+	return scalar[uint64](t.statement(recon.SQL(sql))), len(t.functions) > 0
+}
+
 // ActivePart is a part that holds rows now. Hash and Due may be unknown.
 type ActivePart struct {
 	Name, Hash string
@@ -130,6 +146,16 @@ type ActivePart struct {
 func (t PartTable) ActiveParts() Query[ActivePart] {
 	var p ActivePart
 	return scanInto(t.statement(queries.ActiveParts, naming(config.Table(t.Name))...), copyOf(&p), &p.Name, &p.Rows, &p.Hash, &p.Due)
+}
+
+// PastParts lists, in two ways, parts that may have been merged away since a time. Neither need be complete.
+func (t PartTable) PastParts(since int64) []Query[Entry[string, uint64]] {
+	var e Entry[string, uint64]
+	table := naming(config.Table(t.Name))
+	return []Query[Entry[string, uint64]]{
+		scanInto(t.statement(queries.MergedInserts, table...), copyOf(&e), &e.Key, &e.Value),
+		scanInto(t.statement(queries.LoggedInserts, append(table, Param{Name: "since", Number: since})...), copyOf(&e), &e.Key, &e.Value),
+	}
 }
 
 // ShownParts counts the rows that the user sees in each part, of some partitions or of all.

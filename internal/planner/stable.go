@@ -7,8 +7,8 @@ import (
 )
 
 var (
-	// pure are the functions whose result is known to depend on their arguments alone.
-	// Any other may be a user's own, or may read a dictionary or the clock.
+	// pure are the server's functions whose result depends on their arguments alone. Any other may
+	// read a dictionary or the clock. A user's own can have such a name too: see PartTable.OwnFunctions.
 	pure = regexp.MustCompile(`^(?:to[A-Z]\w*|(?:simpleJSON|JSON|visitParam|parseDateTime|fromUnixTimestamp|reinterpretAs|accurateCast|` +
 		`splitBy|extract|replace|trim|substring|position|multiSearch|startsWith|endsWith|lower|upper|concat|round|intDiv|bit|base64|` +
 		`cityHash|sipHash|xxHash|murmurHash|farm|UUID|IPv[46]|map|tuple|has|length|left|right|add|subtract|cut|decodeURL|domain)` +

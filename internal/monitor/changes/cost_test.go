@@ -62,9 +62,9 @@ var layouts = map[string]string{
 }
 
 func TestCleanTrafficReadsAFractionOfAnHour(t *testing.T) {
-	for _, layout := range []string{"month, time", "day, time", "none, type"} {
+	for layout, engine := range map[string]string{"month, time": "MergeTree", "day, time": "ReplacingMergeTree", "none, type": "MergeTree"} {
 		t.Run(layout, func(t *testing.T) {
-			c := measure(t, "MergeTree "+layouts[layout], 96, 24, 4, func(db *testenv.DB, hour int) {
+			c := measure(t, engine+" "+layouts[layout], 96, 24, 4, func(db *testenv.DB, hour int) {
 				if hour%2 == 1 {
 					db.Exec("OPTIMIZE TABLE events FINAL")
 				}
@@ -80,6 +80,8 @@ func TestCleanTrafficReadsAFractionOfAnHour(t *testing.T) {
 func BenchmarkDay(b *testing.B) {
 	traffics := map[string]func(*testenv.DB, int){
 		"clean": func(*testenv.DB, int) {},
+		// Each new block is in the largest part before the run sees it.
+		"merged": func(db *testenv.DB, _ int) { db.Exec("OPTIMIZE TABLE events FINAL") },
 		"updated": func(db *testenv.DB, hour int) {
 			db.Exec("INSERT INTO events " + events(hour-240, hour-24, 3, hour%600*3, hour))
 		},

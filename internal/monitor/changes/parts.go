@@ -99,6 +99,38 @@ type rules struct {
 	now      int64
 	// renumbered is set when the same block numbers may have been given out again.
 	renumbered bool
+	// shared is set when all partitions take their block numbers from one counter.
+	shared bool
+	// inserts has the rows of past inserts, by block number and partition.
+	inserts map[int64]map[string]uint64
+}
+
+// addInsert ignores a part of several blocks. Of two parts of one block, the larger is the insert.
+func (r rules) addInsert(name string, rows uint64) {
+	b := part{Name: name}.blocks()
+	if b.first != b.last || b.mutation != 0 {
+		return
+	}
+	if r.inserts[b.first] == nil {
+		r.inserts[b.first] = map[string]uint64{}
+	}
+	r.inserts[b.first][b.partition] = max(r.inserts[b.first][b.partition], rows)
+}
+
+// inserted sums the inserts that a part covers beside its sources, which are in order. It is known only if each block is.
+func (r rules) inserted(merged blocks, sources []part) (rows uint64, known bool) {
+	for block := merged.first; block <= merged.last; block++ {
+		if len(sources) > 0 && sources[0].blocks().first == block {
+			block, sources = sources[0].blocks().last, sources[1:]
+			continue
+		}
+		own, isOwn := r.inserts[block][merged.partition]
+		if !isOwn && (!r.shared || len(r.inserts[block]) == 0) {
+			return 0, false
+		}
+		rows += own
+	}
+	return rows, len(sources) == 0
 }
 
 // same reports whether two parts have the same files. A mutation renames also the parts that it leaves alone.
@@ -116,7 +148,7 @@ func (r rules) same(old, now part) bool {
 func (r rules) keeps(merged part, sources []part) bool {
 	m := merged.blocks()
 	var rows uint64
-	var covered, last int64
+	var last int64
 	listed := true
 	for _, old := range sources {
 		b := old.blocks()
@@ -126,12 +158,14 @@ func (r rules) keeps(merged part, sources []part) bool {
 		if r.renumbered || expired || !later || m.mutation > max(b.mutation, b.first) || old.Patches != merged.Patches {
 			return false
 		}
-		rows, covered, last, listed = rows+old.Rows, covered+b.last-b.first+1, max(last, b.last), listed && old.Rows > 0
+		rows, last, listed = rows+old.Rows, max(last, b.last), listed && old.Rows > 0
 	}
 	switch {
 	case r.replaces:
-		// A block that was never listed can have replaced any number of rows, and left the count as it was.
-		return listed && covered == m.last-m.first+1 && merged.Rows == rows
+		// An insert of unknown size can have replaced any number of rows, and left the count as it was.
+		slices.SortFunc(sources, func(a, b part) int { return cmp.Compare(a.blocks().first, b.blocks().first) })
+		inserted, known := r.inserted(m, sources)
+		return listed && known && merged.Rows == rows+inserted
 	case m.last > last:
 		return merged.Rows > rows
 	default:
@@ -169,7 +203,7 @@ func (r rules) follow(before, now []part) (d descent) {
 			d.untouched = append(d.untouched, p.Name)
 		}
 		d.added += p.Rows
-		if !same && !r.keeps(*p, sources) {
+		if len(sources) == 0 || !same && !r.keeps(*p, sources) {
 			continue
 		}
 		for k := range before {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"whrecon/internal/recon"
+	"whrecon/internal/source/engine"
 	"whrecon/internal/testenv"
 )
 
@@ -109,7 +110,7 @@ func (r *randomTable) rewrite() {
 }
 
 func TestNoChangeIsMissed(t *testing.T) {
-	db, narrowDSN := testenv.ClickHouseWithAccessControl(t)
+	db, dsns := testenv.ClickHouseWithUsers(t, engine.User{Name: "narrow", Settings: map[string]string{"readonly": "1"}})
 	first, last, isRange := strings.Cut(cmp.Or(os.Getenv("WHRECON_TEST_SEEDS"), "6"), "-")
 	if !isRange {
 		first, last = "1", first
@@ -128,7 +129,7 @@ func TestNoChangeIsMissed(t *testing.T) {
 				r.pick("", ", enable_block_number_column = 1, enable_block_offset_column = 1"))
 			r.exec("DROP TABLE IF EXISTS events SYNC", r.create("events"), "INSERT INTO events "+events(firstHour, lastHour, perInsert, 0, 1))
 			narrow := seed%3 == 0
-			q, c := r.play(t, map[bool]string{false: db.ReaderDSN, true: narrowDSN}[narrow], narrow)
+			q, c := r.play(t, map[bool]string{false: db.ReaderDSN, true: dsns["narrow"]}[narrow], narrow)
 			quiet, changed = quiet+q, changed+c
 		})
 	}

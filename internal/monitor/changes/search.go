@@ -37,6 +37,12 @@ func (s *search) run(ctx context.Context, before Marker) error {
 	if s.fresh = before.Table != s.Table || start.Sub(before.Hours.Start)%time.Hour != 0; s.fresh {
 		before = Marker{}
 	}
+	if query, needed := s.table.OwnFunctions(); needed && (s.Thorough || s.fresh) {
+		if own, err := exec.One(ctx, s.Conns, query); err != nil || own > 0 {
+			s.Marker = Marker{}
+			return err
+		}
+	}
 	counted := before.Hours.grid().End
 	end := counted
 	for hour := range s.asked {
@@ -47,14 +53,15 @@ func (s *search) run(ctx context.Context, before Marker) error {
 		return err
 	}
 
-	r := rules{replaces: planner.Merges(s.table.Engine), expiry: s.table.Expiry(), now: state.Now}
-	s.Server, r.renumbered = before.Server.next(state, planner.Replicated(s.table.Engine) || planner.Shared(s.table.Engine))
-	d := r.follow(before.Parts, s.Parts)
+	d, err := s.followParts(ctx, before, state)
+	if err != nil {
+		return err
+	}
 	for _, p := range d.lost {
 		s.Hours.doubt(p.span)
 	}
 	// Under the profile's FINAL, a row that replaces another does not add to the count.
-	if (s.table.ReplacesAcrossHours || r.replaces && state.Final) && (d.added > 0 || len(d.lost) > 0) {
+	if (s.table.ReplacesAcrossHours || planner.Merges(s.table.Engine) && state.Final) && (d.added > 0 || len(d.lost) > 0) {
 		s.Hours.doubt(allHours)
 	}
 	if err := s.doubtHidden(ctx); err != nil {
@@ -101,12 +108,40 @@ func (s *search) listParts(ctx context.Context) error {
 	return err
 }
 
+// followParts asks for the sizes of past inserts only where they may prove that a merge replaced no row.
+func (s *search) followParts(ctx context.Context, before Marker, state planner.TableState) (descent, error) {
+	replicated := planner.Replicated(s.table.Engine) || planner.Shared(s.table.Engine)
+	r := rules{
+		replaces: planner.Merges(s.table.Engine), expiry: s.table.Expiry(), now: state.Now,
+		shared: !replicated, inserts: map[int64]map[string]uint64{},
+	}
+	s.Server, r.renumbered = before.Server.next(state, replicated)
+	d := r.follow(before.Parts, s.Parts)
+	for _, query := range s.table.PastParts(before.Server.Now) {
+		if !r.replaces || s.table.ReplacesAcrossHours || !slices.ContainsFunc(d.lost, s.matters) {
+			break
+		}
+		err := exec.Each(ctx, s.Conns, query, func(e planner.Entry[string, uint64]) error {
+			r.addInsert(e.Key, e.Value)
+			return nil
+		})
+		if source.UnlessRefused(err) != nil {
+			return d, err
+		}
+		d = r.follow(before.Parts, s.Parts)
+	}
+	return d, nil
+}
+
+// matters reports whether rows of the kept hours were counted in a part.
+func (s *search) matters(p part) bool { return p.Last >= s.Hours.Start.Unix() }
+
 // doubtHidden doubts, once a day, the parts that show fewer rows than they store.
 // A row policy may be the cause, and can hide other rows tomorrow.
 func (s *search) doubtHidden(ctx context.Context) error {
 	var partitions []string
 	for _, p := range s.Parts {
-		if partition := p.blocks().partition; p.Last >= s.Hours.Start.Unix() && !slices.Contains(partitions, partition) {
+		if partition := p.blocks().partition; s.matters(p) && !slices.Contains(partitions, partition) {
 			partitions = append(partitions, partition)
 		}
 	}

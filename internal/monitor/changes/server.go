@@ -14,6 +14,7 @@ type server struct {
 	ID       string `json:"id"`
 	Started  int64  `json:"started"`
 	Modified int64  `json:"modified"`
+	Now      int64  `json:"now"`
 	// Switched counts down from the last time that another server answered.
 	Switched int `json:"switched,omitempty"`
 }
@@ -21,7 +22,7 @@ type server struct {
 // next also tells whether block numbers may have been given out again. A server takes
 // its counter from the parts that it finds when it starts. Replicas share one in Keeper.
 func (s server) next(state planner.TableState, replicated bool) (next server, renumbered bool) {
-	next = server{state.Server, state.Started, state.Modified, max(0, s.Switched-1)}
+	next = server{state.Server, state.Started, state.Modified, state.Now, max(0, s.Switched-1)}
 	if s.ID != "" && s.ID != next.ID {
 		next.Switched = switchMemory
 		return next, !replicated
