@@ -7,7 +7,7 @@ import (
 )
 
 // ClickHouseWithUsers starts an engine for this test alone, which keeps system.part_log.
-// It returns the DSN of each user by name. A user with no grants may read the test's database, and no system table that needs a grant.
+// It returns the DSN of each user by name. Each may read the test's database, beside its own grants.
 func ClickHouseWithUsers(t testing.TB, users ...engine.User) (db *DB, dsns map[string]string) {
 	t.Helper()
 	name := freshName()

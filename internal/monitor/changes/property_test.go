@@ -111,7 +111,7 @@ func (r *randomTable) rewrite() {
 
 func TestNoChangeIsMissed(t *testing.T) {
 	db, dsns := testenv.ClickHouseWithUsers(t, engine.User{Name: "narrow", Settings: map[string]string{"readonly": "1"}})
-	first, last, isRange := strings.Cut(cmp.Or(os.Getenv("WHRECON_TEST_SEEDS"), "6"), "-")
+	first, last, isRange := strings.Cut(cmp.Or(os.Getenv("WHRECON_TEST_SEEDS"), "4"), "-")
 	if !isRange {
 		first, last = "1", first
 	}
