@@ -69,12 +69,11 @@ func (r *randomTable) add() {
 
 // rewrite changes or removes rows, mostly so that the counts stay as they were.
 func (r *randomTable) rewrite() {
-	where, partition := r.inHour(r.hour()), "ID 'all'"
-	if ids := r.db.Strings("SELECT DISTINCT _partition_id FROM events ORDER BY 1"); len(ids) > 0 {
-		partition = "ID '" + ids[r.IntN(len(ids))][0] + "'"
-	} else {
+	ids := r.db.Strings("SELECT DISTINCT _partition_id FROM events ORDER BY 1")
+	if len(ids) == 0 {
 		return
 	}
+	where, partition := r.inHour(r.hour()), "ID '"+ids[r.IntN(len(ids))][0]+"'"
 	reload := "INSERT INTO events SELECT * FROM other"
 	reloadPartition := reload + " WHERE _partition_id = " + strings.TrimPrefix(partition, "ID ")
 	operations := [][]string{
