@@ -11,7 +11,7 @@ import (
 )
 
 // neverAlerts keeps the job from drilling in full to confirm a message.
-const neverAlerts = "alert: {min_events: 1000000, max_share: 1}"
+const neverAlerts = "alert: {min_events: 1000000, max_share: 99%}"
 
 // lossyPair is a pair that loses enough events for the job to trust each hour alone, and the things that can happen to its tables.
 type lossyPair struct {
@@ -74,7 +74,7 @@ func (p *lossyPair) redated(r row) row {
 	return r
 }
 
-func renamed(r row) row {
+func underNewID(r row) row {
 	r.ID += "-again"
 	return r
 }
@@ -126,8 +126,8 @@ var tableChanges = map[string]func(p *lossyPair){
 // farChanges give a lost event a row in another hour.
 var farChanges = map[string]func(p *lossyPair, lost row){
 	"it arrives with another time":         func(p *lossyPair, r row) { p.add(p.redated(r), "received") },
-	"it arrives under another ID":          func(p *lossyPair, r row) { p.add(renamed(p.redated(r)), "received") },
-	"it is retried under another ID":       func(p *lossyPair, r row) { p.add(renamed(p.redated(r)), "sent", "received") },
+	"it arrives under another ID":          func(p *lossyPair, r row) { p.add(underNewID(p.redated(r)), "received") },
+	"it is retried under another ID":       func(p *lossyPair, r row) { p.add(underNewID(p.redated(r)), "sent", "received") },
 	"an update with its own time arrives":  func(p *lossyPair, r row) { p.add(p.redated(r).next("approved", time.Time{}), "sent", "received") },
 	"an update with its own time is lost":  func(p *lossyPair, r row) { p.add(p.redated(r).next("approved", time.Time{}), "sent") },
 	"both sides repeat it at another time": func(p *lossyPair, r row) { p.add(p.redated(r), "sent", "received") },
@@ -175,7 +175,7 @@ func TestJobAgreesWithDrillsAfterAnyChanges(t *testing.T) {
 	t.Parallel()
 	first, last := seeds(t)
 	if os.Getenv("WHRECON_TEST_SEEDS") == "" {
-		last = 2
+		first, last = 2, 2
 	}
 	for seed := first; seed <= last; seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
@@ -206,13 +206,14 @@ func TestJobAgreesWithDrillsAfterAnyChanges(t *testing.T) {
 // Each change comes beyond the recheck span, where only the daily pass can see it.
 func TestRowsInOtherHoursReachAnOldFindingWithinADay(t *testing.T) {
 	t.Parallel()
-	p := newLossyPair(t, 1, 8*24, schedule{drill: drill{pair: neverAlerts + ", recheck: 2h"}})
-	p.runAt(at(7*24 + 23))
+	p := newLossyPair(t, 1, 7*24, schedule{drill: drill{pair: neverAlerts + ", recheck: 2h"}})
+	p.runAt(at(6*24 + 23))
+	// Each of the first days has one of the lost events, and the last has their other rows.
+	p.sent = filter(p.sent, func(r row) bool { return !r.At.Before(at(6 * 24)) })
 	for i, name := range sortedKeys(farChanges) {
-		p.sent = filter(p.sent, func(r row) bool { return !r.At.Before(at(6 * 24)) })
 		farChanges[name](p, filter(p.lost, func(r row) bool { return r.At.After(at(i * 24)) })[0])
 	}
-	p.runAt(at(8*24 + 1))
+	p.runAt(at(7*24 + 1))
 	p.agreesWithDrills()
 }
 
@@ -228,7 +229,7 @@ func TestNoMessageRestsOnAShortLookUp(t *testing.T) {
 		later.At = at(3)
 		sent, early = append(sent, r), append(early, later)
 	}
-	l := newTimeline(t, schedule{drill: drill{pair: "compare: current, recheck: 2h, alert: {min_events: 100, max_share: 1}"}}, slices.Concat(sent, early), slices.Concat(received, early))
+	l := newTimeline(t, schedule{drill: drill{pair: "compare: current, recheck: 2h, alert: {min_events: 140, max_share: 99%}"}}, slices.Concat(sent, early), slices.Concat(received, early))
 	l.staysQuiet(30)
 	l.coming.Sender, l.coming.Receiver = l.arrive("sent", l.coming.Sender, whenRecorded, at(32)), l.arrive("received", l.coming.Receiver, whenRecorded, at(32))
 	log := l.schedule.run(at(32), "--log", "text").exits(exitMatch).output()

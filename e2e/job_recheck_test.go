@@ -87,16 +87,27 @@ func TestRunPaysOnlyForWhatChanged(t *testing.T) {
 	}
 
 	idle := rowsRead(at(20).Add(30 * time.Minute))
-	equal(t, "the tasks of a run with nothing to do", sortedKeys(idle), []string{"hours"})
-	if idle["hours"] > 2*(19*perHour+granule) {
-		t.Errorf("comparing 19 hours read %d rows", idle["hours"])
+	equal(t, "the tasks of a run with nothing to do", sortedKeys(idle), []string{"changes"})
+	// The rows of the five hours that have not closed are counted.
+	if idle["changes"] > 2*(5*perHour+2*granule) {
+		t.Errorf("finding that nothing has changed read %d rows", idle["changes"])
 	}
 	for _, table := range []string{"sent", "received"} {
 		w.execf("INSERT INTO %[1]s SELECT * REPLACE ('late' AS event_id) FROM %[1]s WHERE occurred_at = %d LIMIT 1", table, at(5).Unix())
 	}
-	if rows := rowsRead(at(20).Add(40 * time.Minute))["totals"]; rows < 2*perHour || rows > 2*(perHour+2*granule+1) {
-		t.Errorf("one changed hour of %d rows a side cost %d for its totals", perHour, rows)
+	moved := rowsRead(at(20).Add(40 * time.Minute))
+	equal(t, "the tasks of a run after a row came on both sides", sortedKeys(moved), []string{"changes", "recount"})
+	if rows := moved["recount"]; rows < 2*perHour || rows > 2*(perHour+4*granule+2) {
+		t.Errorf("one changed hour of %d rows a side cost %d for its recount", perHour, rows)
 	}
+
+	// One finding makes neither its day nor its search a cost of later runs.
+	w.execf("INSERT INTO sent SELECT * REPLACE ('lost' AS event_id, 'lost' AS click_id, 'lost' AS payload_hash) FROM sent WHERE occurred_at = %d LIMIT 1", at(6).Unix())
+	if rows := rowsRead(at(20).Add(50 * time.Minute))["totals"]; rows == 0 || rows > 2*(perHour+2*granule+2) {
+		t.Errorf("a loss in one hour of %d rows a side cost %d for its totals", perHour, rows)
+	}
+	equal(t, "findings", s.checked(day).Findings, findings{Missing: 1})
+	equal(t, "the tasks of the next hour", slices.DeleteFunc(sortedKeys(rowsRead(at(21))), func(task string) bool { return task == "watermark" }), []string{"changes", "recount", "traffic"})
 }
 
 func TestRowInFlightIsOpenUntilItIsDue(t *testing.T) {

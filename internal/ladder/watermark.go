@@ -12,8 +12,10 @@ import (
 
 const (
 	watermarkSpan = 7 * 24 * time.Hour
-	// sampledEvents gives each day a p99 that rests on hundreds of events.
-	sampledEvents = 200_000
+	// sampledEvents gives each day a p99 that rests on over a hundred events.
+	sampledEvents = 80_000
+	// thinSample is one in so many, from which stretches of time save more than their edges cost.
+	thinSample = 4
 	// fetchedEvents is the smaller sample that Go holds.
 	fetchedEvents = 20_000
 	// sampledBytes is what a sampled event costs the server, with room to spare.
@@ -63,7 +65,7 @@ func (d *Session) dailyDelays(ctx context.Context, now time.Time) (days []float6
 // sampleWeek tries to read about so many events of a week that has so many rows.
 func (d *Session) sampleWeek(rows, events uint64, read func(planner.Sample) (found bool, err error)) error {
 	sample := planner.Sample{OneIn: max(1, rows/min(events, d.Memory/sampledBytes))}
-	for sample.ByTime = sample.OneIn >= 10; ; sample.ByTime = false {
+	for sample.ByTime = sample.OneIn >= thinSample; ; sample.ByTime = false {
 		// Times that come in lumps can fall between the stretches.
 		if found, err := read(sample); err != nil || found || !sample.ByTime {
 			return err

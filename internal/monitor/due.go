@@ -72,8 +72,13 @@ func (r *round) dueDays(ctx context.Context) (map[time.Time]*dueDay, error) {
 			dayOf(h.Hour).hours[h.Hour] = needsJudging
 		}
 	}
+	// A recount can prove only that a new hour has no finding, so it is not tried while there are some.
+	first := needsRecount
+	if n := len(state.Hours); n > 0 && state.Hours[n-1].Affected > 0 {
+		first = needsDrill
+	}
 	for _, hour := range hoursOf(r.newHours()) {
-		dayOf(hour).hours[hour] = needsRecount
+		dayOf(hour).hours[hour] = first
 	}
 	for _, day := range state.Partial {
 		if whole := when.DayOf(day, r.Pair.Zone); r.daily && !whole.End.After(r.closed) {

@@ -21,9 +21,9 @@ type EventCount struct {
 }
 
 // CountEvents counts each ID in a scope once. Its first row gives its hour and
-// its segments, and its last state gives its money.
+// its segments, and its last state gives its money. A count by segments reads no money.
 func (p *Plan) CountEvents(side recon.Side, scope Scope, segments []report.Segment) Query[EventCount] {
-	b, s := p.begin(recon.TaskEvidence, side), p.side(side)
+	b, s := p.beginCount(side, segments), p.side(side)
 	wanted := newSegmentList(segments)
 	first, last := s.rowOrder()
 	columns := eventColumns{
@@ -36,7 +36,7 @@ func (p *Plan) CountEvents(side recon.Side, scope Scope, segments []report.Segme
 	for _, dimension := range wanted.dimensions {
 		columns.texts = append(columns.texts, call("argMin", textOf(dimension), first))
 	}
-	return b.fanOut(wanted, b.read(side, selectSpec{columns: columns.named(s), where: append(b.scope(side, scope), colKeyed), groupBy: []string{colKey}}))
+	return b.fanOut(wanted, b.read(side, selectSpec{columns: columns.named(s, len(segments) == 0), where: append(b.scope(side, scope), colKeyed), groupBy: []string{colKey}}))
 }
 
 // rowOrder gives the numbers whose least marks an event's first row, and whose greatest its last state.
@@ -59,13 +59,17 @@ func inOrder(major, minor string) string {
 
 // CountRows is CountEvents for rows that are an event each: all of the scope's, or only those with no ID.
 func (p *Plan) CountRows(side recon.Side, scope Scope, segments []report.Segment, onlyUnkeyed bool) Query[EventCount] {
-	b, s := p.begin(recon.TaskEvidence, side), p.side(side)
+	b, s := p.beginCount(side, segments), p.side(side)
 	wanted := newSegmentList(segments)
 	columns := eventColumns{
 		hour: b.hourOf(call("min", colOccurred), side, scope.View.Grid), events: "count()",
 		currency: call("any", textOf(recon.Currency)), money: call("sum", s.summable[recon.AmountMinor]),
 	}
-	key := []string{b.wideHour(colOccurred, side, scope.View.Grid), p.withValue(s.currencyKey())}
+	currencyKey := noKey
+	if len(segments) == 0 {
+		currencyKey = s.currencyKey()
+	}
+	key := []string{b.wideHour(colOccurred, side, scope.View.Grid), p.withValue(currencyKey)}
 	if p.split != "" {
 		columns.value = anyInGroup(textOf(p.split))
 	}
@@ -76,7 +80,7 @@ func (p *Plan) CountRows(side recon.Side, scope Scope, segments []report.Segment
 	if onlyUnkeyed {
 		where = append(where, "NOT "+colKeyed)
 	}
-	return b.fanOut(wanted, b.read(side, selectSpec{columns: columns.named(s), where: where, groupBy: []string{call("cityHash64", key...)}}))
+	return b.fanOut(wanted, b.read(side, selectSpec{columns: columns.named(s, len(segments) == 0), where: where, groupBy: []string{call("cityHash64", key...)}}))
 }
 
 // eventColumns is the SQL of what fanOut reads. texts has one for each dimension of the segments.
@@ -87,11 +91,18 @@ type eventColumns struct {
 	value string
 }
 
-func (c eventColumns) named(s *projection) []string {
-	if !s.has(recon.Currency) {
+func (p *Plan) beginCount(side recon.Side, segments []report.Segment) *builder {
+	if len(segments) > 0 {
+		return p.begin(recon.TaskTraffic, side)
+	}
+	return p.begin(recon.TaskEvidence, side)
+}
+
+func (c eventColumns) named(s *projection, withMoney bool) []string {
+	if !withMoney || !s.has(recon.Currency) {
 		c.currency = "''"
 	}
-	if !s.mapped().Has(recon.AmountMinor) {
+	if !withMoney || !s.mapped().Has(recon.AmountMinor) {
 		c.money = "toInt64(0)"
 	}
 	columns := []string{c.hour + " AS _wh_hour", c.events + " AS _wh_events", c.currency + " AS _wh_code", c.money + " AS _wh_money"}

@@ -49,7 +49,7 @@ func (p *Plan) Recount(side recon.Side, scope Scope, known []uint64) Query[Recou
 		irregular += fmt.Sprintf(" OR min(%[1]s) != max(%[1]s)", hashOf(p.split))
 	}
 	events := b.read(side, selectSpec{
-		columns: append(event.named(s), knownKey+" AS _wh_known", call("sum", colHash)+" AS _wh_fingerprint", compared+" AS _wh_compared",
+		columns: append(event.named(s, true), knownKey+" AS _wh_known", call("sum", colHash)+" AS _wh_fingerprint", compared+" AS _wh_compared",
 			"("+repeated+") AS _wh_repeated", "("+irregular+") AS _wh_irregular"),
 		where: b.scope(side, scope), groupBy: []string{call("cityHash64", colKey, b.wideHour(colOccurred, side, scope.View.Grid))},
 	})

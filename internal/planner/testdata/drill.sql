@@ -823,7 +823,7 @@ FROM side
 ARRAY JOIN [toUInt64(0)] AS _wh_shape
 GROUP BY _wh_hour, _wh_shape, if(_wh_shape = 0, _wh_code, '');
 
--- events in segments: task=evidence side=sender spread=false no_projections=false
+-- events in segments: task=traffic side=sender spread=false no_projections=false
 -- wh0 = 1772409600
 -- wh1 = 1772496000
 -- wh2 = 1772499540000
@@ -837,12 +837,10 @@ WITH cityHash64(event_id) AS _wh_key,
   toInt64(occurred_at) AS _wh_occurred,
   toUnixTimestamp64Milli(recorded_at) AS _wh_recorded,
   toUInt64(status_version) AS _wh_version,
-  upper(currency) AS _wh_currency,
   event_type AS _wh_event_type,
   geo AS _wh_geo,
-  campaign AS _wh_campaign,
-  toInt64(amount_minor) AS _wh_amount
-SELECT toInt32(intDiv(min(_wh_occurred) - {wh0:Int64}, toInt64(3600))) AS _wh_hour, toUInt64(1) AS _wh_events, argMax(_wh_currency, bitShiftLeft(toUInt128(toUInt64(_wh_version)), 64) + toUInt64(_wh_recorded)) AS _wh_code, argMax(toInt128(_wh_amount), bitShiftLeft(toUInt128(toUInt64(_wh_version)), 64) + toUInt64(_wh_recorded)) AS _wh_money, argMin(_wh_event_type, bitShiftLeft(toUInt128(toUInt64(_wh_occurred)), 64) + toUInt64(_wh_version)) AS _wh_text_0, argMin(_wh_geo, bitShiftLeft(toUInt128(toUInt64(_wh_occurred)), 64) + toUInt64(_wh_version)) AS _wh_text_1, argMin(_wh_campaign, bitShiftLeft(toUInt128(toUInt64(_wh_occurred)), 64) + toUInt64(_wh_version)) AS _wh_text_2
+  campaign AS _wh_campaign
+SELECT toInt32(intDiv(min(_wh_occurred) - {wh0:Int64}, toInt64(3600))) AS _wh_hour, toUInt64(1) AS _wh_events, '' AS _wh_code, toInt64(0) AS _wh_money, argMin(_wh_event_type, bitShiftLeft(toUInt128(toUInt64(_wh_occurred)), 64) + toUInt64(_wh_version)) AS _wh_text_0, argMin(_wh_geo, bitShiftLeft(toUInt128(toUInt64(_wh_occurred)), 64) + toUInt64(_wh_version)) AS _wh_text_1, argMin(_wh_campaign, bitShiftLeft(toUInt128(toUInt64(_wh_occurred)), 64) + toUInt64(_wh_version)) AS _wh_text_2
  FROM dwh.sender
  WHERE occurred_at >= toDateTime({wh0:Int64}, 'UTC') AND occurred_at < toDateTime({wh1:Int64}, 'UTC')
  AND NOT (_wh_recorded > {wh2:Int64} AND _wh_recorded <= {wh3:Int64})
@@ -856,7 +854,7 @@ ARRAY JOIN [toUInt64(0), toUInt64(3), toUInt64(4)] AS _wh_shape
 WHERE _wh_shape = 0 OR (_wh_shape, if(bitTest(_wh_shape, 0), _wh_text_0, ''), if(bitTest(_wh_shape, 1), _wh_text_1, ''), if(bitTest(_wh_shape, 2), _wh_text_2, '')) IN _wh_list_f7118534632b01d2
 GROUP BY _wh_hour, _wh_shape, if(_wh_shape = 0, _wh_code, ''), if(bitTest(_wh_shape, 0), _wh_text_0, ''), if(bitTest(_wh_shape, 1), _wh_text_1, ''), if(bitTest(_wh_shape, 2), _wh_text_2, '');
 
--- rows with no ID in segments: task=evidence side=sender spread=false no_projections=false
+-- rows with no ID in segments: task=traffic side=sender spread=false no_projections=false
 -- wh0 = 1772409600
 -- wh1 = 1772496000
 -- wh2 = 1772499540000
@@ -868,18 +866,16 @@ WITH notEmpty(event_id) AS _wh_has_id,
   _wh_has_id AS _wh_keyed,
   toInt64(occurred_at) AS _wh_occurred,
   toUnixTimestamp64Milli(recorded_at) AS _wh_recorded,
-  upper(currency) AS _wh_currency,
   event_type AS _wh_event_type,
   geo AS _wh_geo,
-  campaign AS _wh_campaign,
-  toInt64(amount_minor) AS _wh_amount
-SELECT toInt32(intDiv(min(_wh_occurred) - {wh0:Int64}, toInt64(3600))) AS _wh_hour, count() AS _wh_events, any(_wh_currency) AS _wh_code, sum(toInt128(_wh_amount)) AS _wh_money, any(_wh_event_type) AS _wh_text_0, any(_wh_geo) AS _wh_text_1, any(_wh_campaign) AS _wh_text_2
+  campaign AS _wh_campaign
+SELECT toInt32(intDiv(min(_wh_occurred) - {wh0:Int64}, toInt64(3600))) AS _wh_hour, count() AS _wh_events, '' AS _wh_code, toInt64(0) AS _wh_money, any(_wh_event_type) AS _wh_text_0, any(_wh_geo) AS _wh_text_1, any(_wh_campaign) AS _wh_text_2
  FROM dwh.sender
  WHERE occurred_at >= toDateTime({wh0:Int64}, 'UTC') AND occurred_at < toDateTime({wh1:Int64}, 'UTC')
  AND NOT (_wh_recorded > {wh2:Int64} AND _wh_recorded <= {wh3:Int64})
  AND NOT _wh_keyed
  AND NOT ignore({wh4:String}, 1, occurred_at)
- GROUP BY cityHash64(intDiv(_wh_occurred - {wh0:Int64}, toInt64(3600)), cityHash64(_wh_currency), cityHash64(_wh_event_type), cityHash64(_wh_geo), cityHash64(_wh_campaign))
+ GROUP BY cityHash64(intDiv(_wh_occurred - {wh0:Int64}, toInt64(3600)), toUInt64(0), cityHash64(_wh_event_type), cityHash64(_wh_geo), cityHash64(_wh_campaign))
 )
 SELECT _wh_hour, _wh_shape, if(_wh_shape = 0, _wh_code, ''), if(bitTest(_wh_shape, 0), _wh_text_0, ''), if(bitTest(_wh_shape, 1), _wh_text_1, ''), if(bitTest(_wh_shape, 2), _wh_text_2, ''), sum(_wh_events), toString(sumIf(_wh_money, _wh_shape = 0))
 FROM side
