@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 )
@@ -221,7 +220,7 @@ func TestNoMessageRestsOnAShortLookUp(t *testing.T) {
 	t.Parallel()
 	sent := steadySales(32, 200)
 	_, received := everyNth(sent, 40, 0)
-	// The receiver has had these events for a day, in a later state. With compare: current that is a finding of that day, not of this one.
+	// The receiver has had these events for a day, in a later state. With compare: current, their earlier rows are no finding.
 	var early []row
 	for i := range 150 {
 		r := sale(fmt.Sprint("early", i), at(30))
@@ -233,9 +232,7 @@ func TestNoMessageRestsOnAShortLookUp(t *testing.T) {
 	l.staysQuiet(30)
 	l.coming.Sender, l.coming.Receiver = l.arrive("sent", l.coming.Sender, whenRecorded, at(32)), l.arrive("received", l.coming.Receiver, whenRecorded, at(32))
 	log := l.schedule.run(at(32), "--log", "text").exits(exitMatch).output()
-	if short, _, _ := strings.Cut(log, "reach=720h"); !strings.Contains(short, "reach=0s verdict=mismatch") || !strings.Contains(short, "affected=155") {
-		t.Errorf("no short look-up took the events for lost:\n%s", log)
-	}
-	equal(t, "messages", eventsOf(l.fresh()), nil)
+	mentions(t, log, "reach=0s verdict=differs sender_rows=550 receiver_rows=390 affected=160")
+	equal(t, "messages and incidents", []int{len(l.fresh()), len(l.incidents())}, []int{0, 0})
 	equal(t, "affected in their hour", l.checked(at(24)).Hours[6].Affected, 5)
 }

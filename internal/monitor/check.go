@@ -198,16 +198,23 @@ func (r *round) prune(ctx context.Context) error {
 	return r.History.Prune(ctx, r.now().Add(-r.Retention))
 }
 
-// store fails with errOvertaken if another run has stored a check since this round began.
 func (r *round) store(ctx context.Context, change func(*history.State)) error {
+	return r.tryStore(ctx, func(s *history.State) error {
+		change(s)
+		return nil
+	})
+}
+
+// tryStore fails with errOvertaken if another run has stored a check since this round began.
+func (r *round) tryStore(ctx context.Context, change func(*history.State) error) error {
 	err := r.History.Update(ctx, func(s *history.State) error {
 		if s.Checks != r.checks {
 			return errOvertaken
 		}
 		s.Checks++
-		change(s)
+		err := change(s)
 		s.Thresholds = &r.Pair.Alert
-		return nil
+		return err
 	})
 	if err == nil {
 		r.checks++

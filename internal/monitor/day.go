@@ -33,41 +33,18 @@ func (r *round) checkDay(ctx context.Context, day recon.Window, due *dueDay) err
 	return err
 }
 
+var errUnconfirmed = errors.New("a message would rest on a short look-up")
+
 func (r *round) checkAndStore(ctx context.Context, day recon.Window, due *dueDay) error {
 	u, err := r.updateDay(ctx, day, due)
 	if err != nil {
 		return err
 	}
-	result, err := u.toJudge(ctx)
-	if err != nil {
-		return err
-	}
-	if state := r.History.State; len(result.Hours)+len(result.skipped) == 0 && !slices.ContainsFunc(slices.Concat(state.Revisit, state.Partial), day.Start.Equal) {
-		return nil
-	}
-	// The state goes last, so that a run which dies before it checks the day again.
-	values, err := r.storeValues(ctx, result)
-	if err != nil {
-		return err
-	}
-	if err := r.writeCache(ctx, day, u.cache); err != nil {
-		return err
-	}
-	err = r.store(ctx, func(s *history.State) {
-		s.Recorded, s.RecordedAt = r.recorded, r.recordedAt
-		u.noteWorkLeft(s)
-		if s.Split != nil {
-			s.Split.Values = values.names
+	// Nobody is told of findings that a longer look could change.
+	if err = u.judgeAndStore(ctx); errors.Is(err, errUnconfirmed) {
+		if err = u.drillWhole(ctx, r.checker.FullReach()); err == nil {
+			err = u.judgeAndStore(ctx)
 		}
-		r.apply(s, result)
-		// Nobody is told of findings that a longer look could change.
-		if slices.ContainsFunc(s.Unconfirmed, day.Start.Equal) && (values.haveNews || r.hasNews(s)) {
-			s.Revisit = with(s.Revisit, day.Start)
-		}
-	})
-	r.redo = without(r.redo, day.Start)
-	if errors.Is(err, errOvertaken) && len(values.names) > 0 {
-		r.redo = with(r.redo, day.Start)
 	}
 	if err != nil || due.related == nil {
 		return err
@@ -75,6 +52,36 @@ func (r *round) checkAndStore(ctx context.Context, day recon.Window, due *dueDay
 	// Only now is it true that the day's record takes those rows into account.
 	u.cache.Related = *due.related
 	return r.writeCache(ctx, day, u.cache)
+}
+
+// judgeAndStore writes the pair's state last, so that a run which dies before that checks the day again.
+func (u *dayUpdate) judgeAndStore(ctx context.Context) error {
+	day, state := u.day.Start, u.History.State
+	result, err := u.toJudge(ctx)
+	if err != nil || len(result.Hours)+len(result.skipped) == 0 && !slices.ContainsFunc(slices.Concat(state.Revisit, state.Partial), day.Equal) {
+		return err
+	}
+	result.unconfirmed = u.unconfirmed || !u.whole && slices.ContainsFunc(state.Unconfirmed, day.Equal)
+	values, err := u.storeValues(ctx, result)
+	if err != nil {
+		return err
+	}
+	if err := u.writeCache(ctx, u.day, u.cache); err != nil {
+		return err
+	}
+	err = u.tryStore(ctx, func(s *history.State) error {
+		s.Recorded, s.RecordedAt = u.recorded, u.recordedAt
+		u.noteWorkLeft(s)
+		if s.Split != nil {
+			s.Split.Values = values
+		}
+		return u.apply(s, result)
+	})
+	u.redo = without(u.redo, day)
+	if errors.Is(err, errOvertaken) && len(values) > 0 {
+		u.redo = with(u.redo, day)
+	}
+	return err
 }
 
 // toJudge adds to the updated hours what the alerts need.
@@ -140,10 +147,12 @@ type dayResult struct {
 	alert.Drilled
 	skipped []alert.Skipped
 	byValue map[string]ladder.CountedHours
+	// unconfirmed says that some of its events were not looked up at the full reach.
+	unconfirmed bool
 }
 
-// apply judges a result, and enters it in a state.
-func (j *Job) apply(s *history.State, result dayResult) {
+// apply judges a result, and enters it in a state. That must not be stored after an error.
+func (j *Job) apply(s *history.State, result dayResult) error {
 	s.Hours = j.policy(s).Skip(s.Hours, result.skipped)
 	if len(result.Hours) > 0 {
 		s.Hours = j.policy(s).Update(s.Hours, result.Drilled)
@@ -153,6 +162,10 @@ func (j *Job) apply(s *history.State, result dayResult) {
 		s.CheckedUntil = recon.Latest(s.CheckedUntil, s.Hours[n-1].Hour.Add(time.Hour))
 	}
 	s.Verified = s.VerifiedUntil()
+	if result.unconfirmed && j.hasNews(s) {
+		return errUnconfirmed
+	}
+	return nil
 }
 
 func (j *Job) policy(s *history.State) alert.Policy {

@@ -89,28 +89,20 @@ func (r *round) watchedBy(s *history.State) []report.Segment {
 
 var errUnchanged = errors.New("nothing has changed")
 
-// storedValues is the pair's values, with any new ones.
-type storedValues struct {
-	names    []string
-	haveNews bool
-}
-
-// storeValues gives each value its part of a result.
-func (r *round) storeValues(ctx context.Context, result dayResult) (stored storedValues, err error) {
+// storeValues gives each value its part of a result. It returns the pair's values, with any new ones.
+func (r *round) storeValues(ctx context.Context, result dayResult) ([]string, error) {
 	split := r.History.State.Split
 	if split == nil {
-		return stored, nil
+		return nil, nil
 	}
 	values := slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Clone(split.Values), maps.Keys(result.byValue)))))
 	if len(values) > config.MaxValues {
-		return stored, recon.Usagef("split_by: %s has over %d values, which is the limit; split by a dimension with fewer, or make several pairs with where", split.By, config.MaxValues)
+		return nil, recon.Usagef("split_by: %s has over %d values, which is the limit; split by a dimension with fewer, or make several pairs with where", split.By, config.MaxValues)
 	}
 	var unknown []string
-	err = r.eachValue(ctx, values, len(values), func(own *Job, value string, locked func(func())) error {
+	err := r.eachValue(ctx, values, len(values), func(own *Job, value string, locked func(func())) error {
 		err := own.History.Update(ctx, func(s *history.State) error { return r.applyToValue(own, s, result.of(value, split.From)) })
-		hasNews := own.hasNews(own.History.State)
 		locked(func() {
-			stored.haveNews = stored.haveNews || hasNews
 			if r.watched != nil {
 				r.watched[value] = r.watchedBy(own.History.State)
 			}
@@ -121,13 +113,12 @@ func (r *round) storeValues(ctx context.Context, result dayResult) (stored store
 		return ignore(err, errUnchanged)
 	})
 	// A value may have rows only from before the split.
-	stored.names = slices.DeleteFunc(values, func(value string) bool { return slices.Contains(unknown, value) })
-	return stored, err
+	return slices.DeleteFunc(values, func(value string) bool { return slices.Contains(unknown, value) }), err
 }
 
 // of returns one value's part of the hours from a time on.
 func (d dayResult) of(value string, from time.Time) dayResult {
-	own := dayResult{Drilled: alert.Drilled{Day: d.Day, Whole: d.Whole, Counted: d.byValue[value].Counted}}
+	own := dayResult{Drilled: alert.Drilled{Day: d.Day, Whole: d.Whole, Counted: d.byValue[value].Counted}, unconfirmed: d.unconfirmed}
 	found := d.byValue[value].Hours
 	for _, h := range d.Hours {
 		switch i := slices.IndexFunc(found, func(own report.CheckedHour) bool { return own.Hour.Equal(h.Hour) }); {
@@ -177,9 +168,8 @@ func (r *round) applyToValue(own *Job, s *history.State, result dayResult) error
 	s.Hours = alert.Fill(s.Hours, span, func(hour time.Time) bool {
 		return !touched[hour.UTC()] && r.hasResult(hour) && !hour.Before(r.History.State.Split.From)
 	})
-	own.apply(s, result)
 	s.Thresholds = &own.Pair.Alert
-	return nil
+	return own.apply(s, result)
 }
 
 // isKnown reports whether a result would leave a value's state as it is. Most of an old day's values have no news.
