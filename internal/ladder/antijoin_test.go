@@ -28,7 +28,7 @@ func TestTheJobComparesContentsOnlyWhereIDsDoNotExplainAnHour(t *testing.T) {
 			db := testenv.ClickHouse(t)
 			fill(db, "sent", "", a1, b1, c1)
 			fill(db, "received", c.engine, c.received...)
-			rep := check(t, db.ReaderDSN, plainPair).Report
+			rep := checkReport(t, db.ReaderDSN, plainPair)
 			var got []string
 			for _, step := range rep.Trail {
 				switch {

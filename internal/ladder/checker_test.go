@@ -43,6 +43,14 @@ func check(t *testing.T, dsn, pair string, watched ...string) Checked {
 	return checkWindow(t, openChecker(t, dsn, pair, day.Add(2*oneDay)), threeHours, map[string][]report.Segment{"": segments(watched...)})
 }
 
+func checkReport(t *testing.T, dsn, pair string) *report.Report {
+	t.Helper()
+	w := openChecker(t, dsn, pair, day.Add(2*oneDay))
+	drilled, err := w.Check(t.Context(), threeHours, w.FullReach())
+	must(t, err)
+	return drilled.Report
+}
+
 func checkWindow(t *testing.T, w *Checker, window recon.Window, watched map[string][]report.Segment) Checked {
 	t.Helper()
 	drilled, err := w.Check(t.Context(), window, w.FullReach())

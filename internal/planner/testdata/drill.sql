@@ -883,6 +883,84 @@ ARRAY JOIN [toUInt64(0), toUInt64(3), toUInt64(4)] AS _wh_shape
 WHERE _wh_shape = 0 OR (_wh_shape, if(bitTest(_wh_shape, 0), _wh_text_0, ''), if(bitTest(_wh_shape, 1), _wh_text_1, ''), if(bitTest(_wh_shape, 2), _wh_text_2, '')) IN _wh_list_f7118534632b01d2
 GROUP BY _wh_hour, _wh_shape, if(_wh_shape = 0, _wh_code, ''), if(bitTest(_wh_shape, 0), _wh_text_0, ''), if(bitTest(_wh_shape, 1), _wh_text_1, ''), if(bitTest(_wh_shape, 2), _wh_text_2, '');
 
+-- recount: task=recount side=sender spread=false no_projections=false
+-- wh0 = 1772409600
+-- wh1 = 1772496000
+-- wh2 = 1772499540000
+-- wh3 = 1772503200000
+-- wh4 = the query's ID
+-- _wh_list_0c8d2fdf0b0f4603 = (7, 11)
+WITH side AS (
+WITH cityHash64(event_id) AS _wh_key,
+  notEmpty(event_id) AS _wh_has_id,
+  _wh_has_id AS _wh_keyed,
+  toInt64(occurred_at) AS _wh_occurred,
+  toUnixTimestamp64Milli(recorded_at) AS _wh_recorded,
+  toUInt64(status_version) AS _wh_version,
+  status AS _wh_status,
+  upper(currency) AS _wh_currency,
+  event_type AS _wh_event_type,
+  geo AS _wh_geo,
+  campaign AS _wh_campaign,
+  click_id AS _wh_click_id,
+  payload_hash AS _wh_payload_hash,
+  toInt64(amount_minor) AS _wh_amount,
+  cityHash64(_wh_key, _wh_occurred, _wh_version, cityHash64(_wh_status), _wh_amount, cityHash64(_wh_currency), cityHash64(_wh_event_type), cityHash64(_wh_geo), sender_id, cityHash64(_wh_campaign), cityHash64(_wh_click_id), cityHash64(_wh_payload_hash)) AS _wh_hash
+SELECT toInt32(intDiv(min(_wh_occurred) - {wh0:Int64}, toInt64(3600))) AS _wh_hour, count() AS _wh_events, argMax(_wh_currency, bitShiftLeft(toUInt128(toUInt64(_wh_version)), 64) + toUInt64(_wh_recorded)) AS _wh_code, argMax(toInt128(_wh_amount), bitShiftLeft(toUInt128(toUInt64(_wh_version)), 64) + toUInt64(_wh_recorded)) AS _wh_money, any(if(_wh_key IN _wh_list_0c8d2fdf0b0f4603, _wh_key, 0)) AS _wh_known, sum(_wh_hash) AS _wh_fingerprint, sum(_wh_hash) AS _wh_compared, (count() > arrayUniq(groupArray(_wh_version))) AS _wh_repeated, (NOT min(_wh_keyed)) AS _wh_irregular
+ FROM dwh.sender
+ WHERE occurred_at >= toDateTime({wh0:Int64}, 'UTC') AND occurred_at < toDateTime({wh1:Int64}, 'UTC')
+ AND NOT (_wh_recorded > {wh2:Int64} AND _wh_recorded <= {wh3:Int64})
+ AND NOT ignore({wh4:String}, 1, occurred_at)
+ GROUP BY cityHash64(_wh_key, intDiv(_wh_occurred - {wh0:Int64}, toInt64(3600)))
+)
+SELECT _wh_hour, CAST(_wh_known AS UInt64), CAST(_wh_code AS String), count(), toString(sum(_wh_money)), sum(_wh_events), sum(_wh_fingerprint), sum(_wh_compared), countIf(_wh_repeated), countIf(_wh_irregular)
+FROM side
+GROUP BY _wh_hour, CAST(_wh_known AS UInt64), CAST(_wh_code AS String);
+
+-- IDs by the hour: task=repeats side=sender spread=false no_projections=false
+-- wh0 = 1772409600
+-- wh1 = 1772496000
+-- wh2 = 1772499540000
+-- wh3 = 1772503200000
+-- wh4 = the query's ID
+WITH side AS (
+WITH cityHash64(event_id) AS _wh_key,
+  notEmpty(event_id) AS _wh_has_id,
+  _wh_has_id AS _wh_keyed,
+  toInt64(occurred_at) AS _wh_occurred,
+  toUnixTimestamp64Milli(recorded_at) AS _wh_recorded
+SELECT groupArray(_wh_key) AS _wh_keys, groupArray(toInt32(intDiv(_wh_occurred - {wh0:Int64}, toInt64(3600)))) AS _wh_hours
+ FROM dwh.sender
+ WHERE occurred_at >= toDateTime({wh0:Int64}, 'UTC') AND occurred_at < toDateTime({wh1:Int64}, 'UTC')
+ AND NOT (_wh_recorded > {wh2:Int64} AND _wh_recorded <= {wh3:Int64})
+ AND _wh_keyed
+ AND NOT ignore({wh4:String}, 1, occurred_at)
+ GROUP BY toUInt32(bitAnd(_wh_key, 1023))
+)
+SELECT toUInt64(sum(arrayUniq(_wh_keys))), toUInt64(sum(arrayUniq(_wh_keys, _wh_hours))) FROM side;
+
+-- related rows: task=related side=sender spread=false no_projections=false
+-- wh0 = 1772409600
+-- wh1 = 1772496000
+-- wh2 = 31536000
+-- wh3 = 4102444800
+-- wh4 = the query's ID
+-- _wh_list_6e87a2e94a983e18 = (5)
+-- _wh_list_72e876eafaffdaf5 = (6)
+WITH toInt64(occurred_at) AS _wh_occurred,
+  event_type AS _wh_event_type,
+  click_id AS _wh_click_id,
+  payload_hash AS _wh_payload_hash,
+  toInt64(amount_minor) AS _wh_amount,
+  if(notEmpty(click_id), cityHash64(lower(_wh_click_id)), 0) AS _wh_by_click,
+  cityHash64(_wh_occurred, _wh_amount, cityHash64(_wh_event_type), cityHash64(_wh_payload_hash)) AS _wh_by_content
+SELECT CAST(if(_wh_by_click IN _wh_list_6e87a2e94a983e18, _wh_by_click, 0) AS UInt64) AS _wh_match_1, CAST(if(_wh_by_content IN _wh_list_72e876eafaffdaf5, _wh_by_content, 0) AS UInt64) AS _wh_match_3, min(_wh_occurred), toUInt8(min(toUInt8(1))), count()
+ FROM dwh.sender
+ WHERE (occurred_at >= toDateTime({wh0:Int64}, 'UTC') AND occurred_at < toDateTime({wh1:Int64}, 'UTC') OR occurred_at < toDateTime({wh2:Int64}, 'UTC') OR occurred_at >= toDateTime({wh3:Int64}, 'UTC'))
+ AND (_wh_by_click IN _wh_list_6e87a2e94a983e18 OR _wh_by_content IN _wh_list_72e876eafaffdaf5)
+ AND NOT ignore({wh4:String}, 1, occurred_at)
+ GROUP BY intDiv(_wh_occurred - {wh0:Int64}, toInt64(3600)), _wh_match_1, _wh_match_3;
+
 -- extent: task=retention side=sender spread=false no_projections=false
 -- wh0 = 31536000
 -- wh1 = 4102444800
