@@ -12,8 +12,10 @@ import (
 
 const (
 	watermarkSpan = 7 * 24 * time.Hour
-	// sampledEvents gives each day a p99 that rests on hundreds of events.
-	sampledEvents = 200_000
+	// sampledEvents gives each day a p99 that rests on over a hundred events.
+	sampledEvents = 80_000
+	// thinSample is one in so many, from which stretches of time save more than their edges cost.
+	thinSample = 4
 	// fetchedEvents is the smaller sample that Go holds.
 	fetchedEvents = 20_000
 	// sampledBytes is what a sampled event costs the server, with room to spare.
@@ -30,11 +32,16 @@ func (d *Session) MeasureWatermark(ctx context.Context) error {
 			return err
 		}
 	}
+	d.applyDelays(days)
+	return nil
+}
+
+func (d *Session) applyDelays(days []float64) {
+	now := d.knownUntil()
 	d.Report.Watermark, d.Report.WatermarkBasis = d.Pair.Watermark.Apply(now, days)
 	if now.Before(d.Now) {
 		d.Report.WatermarkBasis.FileWritten = now
 	}
-	return nil
 }
 
 func (d *Session) dailyDelays(ctx context.Context, now time.Time) (days []float64, err error) {
@@ -57,7 +64,7 @@ func (d *Session) dailyDelays(ctx context.Context, now time.Time) (days []float6
 
 // sampleWeek tries to read about so many events of a week that has so many rows.
 func (d *Session) sampleWeek(rows, events uint64, read func(planner.Sample) (found bool, err error)) error {
-	leastByTime := uint64(10)
+	leastByTime := uint64(thinSample)
 	if d.Plan.Copied(recon.Receiver) {
 		// A sample by ID would copy the whole week.
 		events, leastByTime = min(events, fetchedEvents), 2

@@ -144,6 +144,7 @@ func (j *Job) watching(ctx context.Context) (_ *ladder.Checker, err error) {
 		return nil, err
 	}
 	j.Pair.SplitBy = j.checker.SplitBy()
+	j.assumeDelay()
 	for _, warning := range j.checker.Warnings() {
 		j.Log.Warn(warning)
 	}

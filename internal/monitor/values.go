@@ -63,10 +63,13 @@ func (r *round) reviewValues(ctx context.Context) error {
 	})
 }
 
-// findWatched lists, once a round, the segments whose traffic each value needs.
-func (r *round) findWatched(ctx context.Context) error {
-	if r.watched != nil || r.Pair.SplitBy == "" {
-		return nil
+// findWatched lists the segments whose traffic each value needs. Those of a split pair are read once a round.
+func (r *round) findWatched(ctx context.Context, day recon.Window) (map[string][]report.Segment, error) {
+	if r.Pair.SplitBy == "" {
+		return map[string][]report.Segment{"": alert.Watched(r.History.State.Hours, day)}, nil
+	}
+	if r.watched != nil {
+		return r.watched, nil
 	}
 	watched, values := map[string][]report.Segment{}, r.History.Values()
 	err := r.eachValue(ctx, values, len(values), func(own *Job, value string, locked func(func())) error {
@@ -76,7 +79,7 @@ func (r *round) findWatched(ctx context.Context) error {
 	if err == nil {
 		r.watched = watched
 	}
-	return err
+	return watched, err
 }
 
 // watchedBy covers the recent days and the week before them. An older day counts only the segments that have findings.
@@ -115,7 +118,7 @@ func (r *round) storeValues(ctx context.Context, result dayResult) ([]string, er
 
 // of returns one value's part of the hours from a time on.
 func (d dayResult) of(value string, from time.Time) dayResult {
-	own := dayResult{Drilled: alert.Drilled{Day: d.Day, Whole: d.Whole, Counted: d.byValue[value].Counted}}
+	own := dayResult{Drilled: alert.Drilled{Day: d.Day, Whole: d.Whole, Counted: d.byValue[value].Counted}, unconfirmed: d.unconfirmed}
 	found := d.byValue[value].Hours
 	for _, h := range d.Hours {
 		switch i := slices.IndexFunc(found, func(own report.CheckedHour) bool { return own.Hour.Equal(h.Hour) }); {
@@ -165,9 +168,8 @@ func (r *round) applyToValue(own *Job, s *history.State, result dayResult) error
 	s.Hours = alert.Fill(s.Hours, span, func(hour time.Time) bool {
 		return !touched[hour.UTC()] && r.hasResult(hour) && !hour.Before(r.History.State.Split.From)
 	})
-	own.apply(s, result)
 	s.Thresholds = &own.Pair.Alert
-	return nil
+	return own.apply(s, result)
 }
 
 // isKnown reports whether a result would leave a value's state as it is. Most of an old day's values have no news.

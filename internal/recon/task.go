@@ -49,4 +49,10 @@ const (
 const (
 	TaskLoading Task = "loading"
 	TaskRecheck Task = "last_look"
+	TaskRecount Task = "recount"
+	TaskRelated Task = "related"
+	TaskTraffic Task = "traffic"
 )
+
+// TaskChanges is the scheduled run's search for the hours that changed.
+const TaskChanges Task = "changes"
