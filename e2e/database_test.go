@@ -11,6 +11,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"whrecon/internal/testenv"
 )
 
 var placements = []sides[place]{
@@ -57,6 +59,8 @@ func TestOtherDatabasesAgreeWithOracle(t *testing.T) {
 	}
 }
 
+const unusualID = `it's \ лост`
+
 // hidingPlaces has a day on which events are lost, or are at the receiver where only a search finds them.
 // Both sides have many more rows on the days around it.
 func hidingPlaces() (sent, received []row) {
@@ -70,7 +74,7 @@ func hidingPlaces() (sent, received []row) {
 	}
 	unlike := func(r *row) { r.Click, r.Hash = "", "" }
 	both(sale("first", day), sale("last", day.Add(oneDay-time.Minute)), resendPulse())
-	sent = append(sent, sale("lost", noon), sale("it's \\ лост", noon.Add(time.Hour)))
+	sent = append(sent, sale("lost", noon), sale(unusualID, noon.Add(time.Hour)))
 	hide("moved", func(*row) {})
 	hide("no-time", func(r *row) { r.At = time.Time{} })
 	hide("Other-Case", func(r *row) { r.ID = ` {"othercase"}`; unlike(r) })
@@ -121,11 +125,12 @@ func TestEveryCommandTakesOtherDatabases(t *testing.T) {
 		mu.Lock()
 		defer mu.Unlock()
 		asked = append(asked, r.FormValue("id")+" "+r.FormValue("note"))
-		arrived := sent[slices.IndexFunc(sent, func(s row) bool { return s.ID == r.FormValue("id") })]
-		d.add(at.Receiver, "received", standardIn(at.Receiver), arrived)
+		// The other lost event arrives by itself at this moment, after the resend's first snapshot.
+		lost := slices.DeleteFunc(slices.Clone(sent), func(s row) bool { return s.ID != "lost" && s.ID != unusualID })
+		d.add(at.Receiver, "received", standardIn(at.Receiver), lost...)
 	}))
 	defer tracker.Close()
-	f := d.config(at, fmt.Sprintf(`lookback: 10d, redeliver: {url: "%s/?id={event_id}&note={note}", rate: 1000, fields: {note: "geo || '/' || amount_minor::int"}}`,
+	f := d.config(at, fmt.Sprintf(`lookback: 10d, redeliver: {url: "%s/?id={event_id}&note={note}", rate: 0.9, look_every: 1s, fields: {note: "geo || '/' || amount_minor::int"}}`,
 		tracker.URL), hidingKeys)
 	window := []string{"--json", "--day", day.Format(time.DateOnly)}
 
@@ -145,9 +150,52 @@ func TestEveryCommandTakesOtherDatabases(t *testing.T) {
 	mentions(t, d.command(f, resendNow, "compare", theirs, "--side", "sender", "--key-file", key, "--json").exits(exitDiffers).stdout.String(), `"differs"`)
 
 	d.command(f, resendNow, "redeliver", export, "--send", "--json").resendResult()
-	slices.Sort(asked)
-	equal(t, "requests", asked, []string{"it's \\ лост DE/1000", "lost DE/1000"})
-	equal(t, "repaired", d.command(f, resendNow, "verify", export, "--json").resendResult().Fates["arrived"].Events, 2)
+	equal(t, "requests", asked, []string{"lost DE/1000"})
+	equal(t, "events that are there once", d.command(f, resendNow, "verify", export, "--json").resendResult().Fates["once"].Events, 3)
+}
+
+// The receiver has no recorded_at by which to tell that its row is newer than the sender's snapshot.
+func TestOtherDatabaseThatIsWrittenToAndLosesItsConnection(t *testing.T) {
+	t.Parallel()
+	d, bare := newDatabases(t), layout{"recorded_at": ""}
+	d.put(inPostgres, "sent", nil, sale("e1", noon), sale("lost", noon))
+	d.put(inClickHouse, "received", bare, sale("e1", noon))
+	f := d.config(placements[0], "", sides[string]{})
+
+	receiver, proxy := testenv.ClickHouseProxy(t, d.ReaderDSN)
+	write := sync.OnceFunc(func() {
+		d.add(inPostgres, "sent", standardIn(inPostgres), sale("e2", noon))
+		d.insert("received", standard.with(bare), sale("e2", noon))
+	})
+	lookUps := 0
+	proxy.Before(func(request string) {
+		if request == "totals" {
+			write()
+		}
+		if request != "look_up" {
+			return
+		}
+		// By the second, the drill has taken a new snapshot of its own accord.
+		if lookUps++; lookUps == 2 {
+			d.other[inPostgres].Exec("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = $1", d.other[inPostgres].Name)
+		}
+	})
+	f.env = append(f.env, "RECEIVED="+receiver)
+	r, _ := d.drillDay(f, longPast)
+	equal(t, "rows", r.finds(findings{Missing: 1}).Totals.Sender.Rows, 3)
+	mentions(t, r.stderr.String(), "trying again after: reading from PostgreSQL")
+}
+
+func TestWatermarkCopiesASampleOfOtherDatabase(t *testing.T) {
+	t.Parallel()
+	d := newDatabases(t)
+	d.table("sent", "event_id String, occurred_at DateTime", "")
+	d.other[inPostgres].Exec(`CREATE TABLE received AS SELECT n AS event_id, at AS occurred_at, at + interval '3 hours' AS recorded_at
+		FROM generate_series(1, 100000) n, LATERAL (SELECT timestamptz '2025-11-30 21:00' - n * interval '6 seconds' AS at) times`)
+	r, _ := d.drillDay(d.config(placements[3], "", sides[string]{}), longPast)
+	if lag := longPast.Sub(r.report().Watermark); lag < 3*time.Hour || lag > 3*time.Hour+20*time.Minute || r.copied() > 30_000 {
+		t.Errorf("the watermark is %s behind, from %d rows; want 3h15m from about a quarter of the rows", lag, r.copied())
+	}
 }
 
 // Each column holds the same values as ClickHouse's, in a type of the other database.

@@ -225,8 +225,8 @@ func (p *Plan) keyMatches(side recon.Side, keys *KeySet) (matches []Match) {
 			m.Role = recon.ClickID
 		case recon.ByContent:
 			m.LacksID = side == recon.Receiver
-			if p.Rules.Compared.Has(recon.OccurredAt) {
-				m.Role = recon.OccurredAt
+			if roles := p.Rules.Compared.Among(recon.OccurredAt, recon.PayloadHash); len(roles) > 0 {
+				m.Role = roles[0]
 			}
 		default:
 		}

@@ -17,7 +17,10 @@ import (
 // A time is kept between these seconds, of 1906 and 2191, so that its nanoseconds fit 64 bits. No window reaches either.
 const earliest, latest = -2e9, 7e9
 
-const quarterHour = 15 * 60
+const (
+	quarterHour = 15 * 60
+	dateLength  = len(time.DateOnly)
+)
 
 // clock reads a column's times. Conditions are in the column's own seconds, which for a time
 // with no zone are those of the wall. A row is then in a span or not by the bare column, which an index serves.
@@ -30,6 +33,13 @@ type clock struct {
 	scale int
 	// offsets has the zone's for each quarter of an hour on the wall that was seen.
 	offsets map[int64]int64
+	// midnights has the first second of each date that was seen.
+	midnights map[[dateLength]byte]int64
+}
+
+// newClock is for a type of time.
+func newClock(t Type, zone *time.Location) *clock {
+	return &clock{zone: zone, scale: t.Scale, offsets: map[int64]int64{}, midnights: map[[dateLength]byte]int64{}}
 }
 
 // instant gives a value's nanoseconds since 1970, and 0 for NULL or a zero date.
@@ -70,11 +80,31 @@ func (c *clock) read(cell []byte) (second, nanoseconds int64, err error) {
 		return latest, 0, nil
 	}
 	// The session's zone is UTC, so an offset is always +00.
-	t, err := time.Parse(time.DateTime, string(bytes.TrimSuffix(cell, []byte("+00"))))
-	if err != nil {
-		return 0, 0, fmt.Errorf("%s is not a date that exists", cell)
+	return c.readText(bytes.TrimSuffix(cell, []byte("+00")))
+}
+
+// readText parses each date once, since time.Parse would take a quarter of a copy's time. A server's time of day is always valid.
+func (c *clock) readText(text []byte) (second, nanoseconds int64, err error) {
+	if len(text) < len(time.DateTime) {
+		return 0, 0, fmt.Errorf("%s is not a time", text)
 	}
-	return t.Unix(), int64(t.Nanosecond()), nil
+	date := [dateLength]byte(text)
+	midnight, known := c.midnights[date]
+	if !known {
+		t, err := time.Parse(time.DateOnly, string(text[:dateLength]))
+		if err != nil {
+			return 0, 0, fmt.Errorf("%s is not a date that exists", text)
+		}
+		midnight = t.Unix()
+		c.midnights[date] = midnight
+	}
+	for at := dateLength + 1; at < len(time.DateTime); at += len("00:") {
+		second = second*60 + int64(text[at]-'0')*10 + int64(text[at+1]-'0')
+	}
+	for at, unit := len(time.DateTime)+1, int64(1e8); at < len(text); at, unit = at+1, unit/10 {
+		nanoseconds += int64(text[at]-'0') * unit
+	}
+	return midnight + second, nanoseconds, nil
 }
 
 func (c *clock) readNumber(text string) (second, nanoseconds int64, err error) {

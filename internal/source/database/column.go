@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -66,7 +67,7 @@ func (v *values) take() exec.Column {
 	for i, end := range v.ends {
 		column.Texts[i], start = text[start:end], end
 	}
-	v.numbers, v.text, v.ends = nil, v.text[:0], v.ends[:0]
+	v.numbers, v.text, v.ends = slices.Grow([]int64(nil), len(v.numbers)), v.text[:0], v.ends[:0]
 	return column
 }
 
@@ -94,10 +95,11 @@ func (c *Column) number(cell []byte) (int64, error) {
 	case cell == nil:
 		return noFloat, nil
 	default:
-		value, err := strconv.ParseFloat(string(cell), 64)
+		bits := 64
 		if c.Kind == Float32 {
-			value, err = strconv.ParseFloat(string(cell), 32)
+			bits = 32
 		}
+		value, err := strconv.ParseFloat(string(cell), bits)
 		return int64(math.Float64bits(value)), err
 	}
 }

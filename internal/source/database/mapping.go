@@ -22,6 +22,8 @@ type Reader struct {
 	Columns []*Column
 	// MaxRows is the most rows that it gives of one snapshot.
 	MaxRows uint64
+	// maxPicked bounds the memory for rows that were picked one by one.
+	maxPicked int
 
 	// where is the side's, or always.
 	where string
@@ -35,7 +37,7 @@ func (s *Snapshot) Reader(ctx context.Context, pair config.Pair, side recon.Side
 	if err != nil {
 		return nil, err
 	}
-	r := &Reader{Table: t, MaxRows: MaxRows, where: always, given: newGiven()}
+	r := &Reader{Table: t, MaxRows: MaxRows, maxPicked: 1_000_000, where: always, given: newGiven()}
 	if conf.Where != "" {
 		r.where = enclose(conf.Where)
 		if _, err := t.describe(ctx, fmt.Sprintf("SELECT 1 FROM %s WHERE %s LIMIT 0", t.from, r.where)); err != nil {
@@ -97,11 +99,12 @@ func (r *Reader) checkFit(c *Column, kind recon.RoleKind) error {
 	default:
 		return nil
 	}
+	advised := postgresType
 	if r.server.Dialect() == recon.MySQL {
-		postgresType = mySQLType
+		advised = mySQLType
 	}
 	return recon.Usagef("%s: %s is %s, but the role needs %s; map another column or an expression such as CAST(%s AS %s)",
-		c.key, c.Written, c.Type, needs, c.Written, postgresType)
+		c.key, c.Written, c.Type, needs, c.Written, advised)
 }
 
 // setClock never guesses a zone: most applications keep UTC in such a column, while a pair's zone is often the office's.
@@ -111,9 +114,9 @@ func (r *Reader) setClock(ctx context.Context, c *Column, own, pairs *time.Locat
 		return recon.Usagef("%[1]s.timezone: missing; %[2]s is a time with no zone, so say which it is in, as in \"timezone: UTC\" or \"timezone: %[3]s\" under %[1]s",
 			r.side, c.Written, pairs)
 	case c.Kind == WallTime:
-		c.clock = &clock{zone: own, scale: c.Scale, offsets: map[int64]int64{}}
+		c.clock = newClock(c.Type, own)
 	case c.Kind == Instant:
-		c.clock = &clock{scale: c.Scale}
+		c.clock = newClock(c.Type, nil)
 	case c.dates:
 		c.clock, err = r.epochClock(ctx, c)
 	}

@@ -17,8 +17,6 @@ import (
 const (
 	// MaxRows is the most rows that a command copies of one side.
 	MaxRows = 50_000_000
-	// maxPicked bounds the memory for rows that were picked one by one.
-	maxPicked = 1_000_000
 	// A block ends at so many rows or bytes.
 	blockRows, blockBytes = 16 << 10, 4 << 20
 )
@@ -163,7 +161,7 @@ func (r *Reader) stream(ctx context.Context, condition string, unfiltered, picki
 		switch {
 		case r.given.rows > r.MaxRows:
 			return r.tooManyRows()
-		case len(picked)+len(r.given.picked) > maxPicked:
+		case len(picked)+len(r.given.picked) > r.maxPicked:
 			r.given.spansOnly = true
 			return ErrStartOver
 		default:

@@ -1,6 +1,7 @@
 package database
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"whrecon/internal/planner"
 	"whrecon/internal/recon"
 	"whrecon/internal/spelling"
+	"whrecon/internal/testenv"
 	"whrecon/internal/timeset"
 )
 
@@ -229,6 +231,30 @@ func TestTooManyRowsAreRefusedBeforeAnyIsCopied(t *testing.T) {
 		_, _, err := readRows(t.Context(), r, everything)
 		fails(t, err, "replicate the table into ClickHouse")
 		equal(t, "rows read", r.given.rows, 60)
+	})
+}
+
+func TestTooManyMatchesTurnToSpans(t *testing.T) {
+	s := server{testenv.Postgres(t), t, true}
+	s.numbered(5)
+	r := s.reader("")
+	r.maxPicked = 1
+	_, _, err := readRows(t.Context(), r, withIDs(true, "e1", "e2"))
+	equal(t, "starts over", errors.Is(err, ErrStartOver), true)
+	must(t, r.Renew(t.Context()))
+	equal(t, "rows", len(read(t, r, withIDs(true, "e1", "e2"))), 5)
+}
+
+func TestLongListsTakeSeveralStatements(t *testing.T) {
+	onBoth(t, func(t *testing.T, s server) {
+		s.numbered(100)
+		ids := []string{"e1"}
+		for i := range 2 * listedValues {
+			ids = append(ids, fmt.Sprintf("absent-%0100d", i))
+		}
+		r, need := s.reader(""), withIDs(true, append(ids, "e2", "e1")...)
+		equal(t, "has several", len(r.matching(need.Matches)) > 1, true)
+		equal(t, "rows", read(t, r, need), []string{"e1", "e2"})
 	})
 }
 

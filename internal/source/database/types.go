@@ -51,11 +51,10 @@ func (t Type) bounded() bool { return t.Digits > 0 && t.Digits <= mostDigits && 
 // stored is the type that holds its values in ClickHouse. A decimal of no fixed size stays text, which keeps every digit.
 func (t Type) stored() string {
 	switch t.Kind {
+	// MySQL may give an expression a smaller size than its values have.
 	case Integer:
-		return fmt.Sprint("Int", t.Bits)
-	case Unsigned:
-		return fmt.Sprint("UInt", t.Bits)
-	case BitField:
+		return "Int64"
+	case Unsigned, BitField:
 		return "UInt64"
 	case Float32:
 		return "Float32"
@@ -80,6 +79,10 @@ func (t Type) AsClickHouse() string {
 	switch {
 	case t.Kind == Date:
 		return "Date"
+	case t.Kind == Integer:
+		return fmt.Sprint("Int", t.Bits)
+	case t.Kind == Unsigned:
+		return fmt.Sprint("UInt", t.Bits)
 	case t.Kind == Money, t.Kind == Decimal && !t.bounded():
 		return "Decimal(38, 9)"
 	default:
