@@ -48,6 +48,11 @@ linters:
           files: ["$all", "!**/internal/exec/**", "!**/internal/testenv/**", "!**/internal/source/engine/*_test.go"]
           deny:
             - { pkg: github.com/ClickHouse, desc: only internal/exec talks to ClickHouse }
+        databases:
+          files: ["$all", "!**/internal/source/database/**", "!**/internal/testenv/**"]
+          deny:
+            - { pkg: github.com/jackc, desc: only internal/source/database talks to PostgreSQL }
+            - { pkg: github.com/go-sql-driver, desc: only internal/source/database talks to MySQL }
         purego:
           files: ["$all", "!**/internal/source/engine/**"]
           deny:

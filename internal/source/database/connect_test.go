@@ -40,10 +40,9 @@ func TestTLS(t *testing.T) {
 		} {
 			r, err := open(t, s.ReaderDSN+"?"+options, "")
 			must(t, err)
-			cipher, err := r.one(t.Context(), s.either("SELECT cipher FROM pg_stat_ssl WHERE pid = pg_backend_pid()",
-				"SELECT variable_value FROM information_schema.session_status WHERE variable_name = 'Ssl_cipher'"))
+			status, err := r.all(t.Context(), s.either("SELECT pid, cipher FROM pg_stat_ssl WHERE pid = pg_backend_pid()", "SHOW STATUS LIKE 'Ssl_cipher'"))
 			must(t, err)
-			equal(t, "encrypted with "+options, cipher != "", encrypted)
+			equal(t, "encrypted with "+options, status[0][1] != "", encrypted)
 		}
 		for options, want := range map[string]string{
 			"tls=true": "certificate", "sslrootcert=" + stranger: "certificate", "sslmode=verify-ca&sslrootcert=" + stranger: "certificate",
