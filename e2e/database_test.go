@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -284,4 +285,36 @@ func TestOtherDatabasesRefusals(t *testing.T) {
 	f := d.config(placements[0], "", sides[string]{})
 	f.env = append(f.env, "WHRECON_CACHE="+t.TempDir(), "WHRECON_ENGINE_LIB=")
 	mentions(t, f.drill().exits(exitUsage).output(), "tables in PostgreSQL are read by a local ClickHouse", "whrecon engine fetch")
+}
+
+func TestJobCopiesOnlyWhatChangedInOtherDatabases(t *testing.T) {
+	t.Parallel()
+	const perHour, days = 20, 5
+	d, in := newDatabases(t), sides[place]{inPostgres, inMariaDB}
+	sent := steadySales(days*24+4, perHour)
+	lost, received := everyNth(sent, 2*24*perHour, 30)
+	d.put(in.Sender, "sent", nil, sent...)
+	d.put(in.Receiver, "received", nil, received...)
+	f := d.config(in, "", sides[string]{})
+	copiedAt := func(hour int) (rows int) {
+		t.Helper()
+		log := d.command(f, at(hour), "run", "--since", day.Format(time.RFC3339), "--log", "text").exits(exitMatch).output()
+		for _, found := range regexp.MustCompile(`msg=copied .* side=sender rows=(\d+)`).FindAllStringSubmatch(log, -1) {
+			rows += atoi(t, found[1])
+		}
+		return rows
+	}
+	copiedAt(days * 24)
+	mentions(t, f.run("history", "--json").stdout.String(), `"missing": 1`)
+
+	// The daily pass reads the day that has closed, and finds a lost event's update in an old one.
+	update := lost[0].next("approved", at(80))
+	update.At = at(80)
+	d.add(in.Sender, "sent", standardIn(in.Sender), update)
+	d.add(in.Receiver, "received", standardIn(in.Receiver), update)
+	if rows := copiedAt(days*24 + 1); rows == 0 || rows > (3*24+1)*perHour {
+		t.Errorf("the daily pass copied %d of the sender's rows; want at most those of three days", rows)
+	}
+	mentions(t, f.run("history", "--json").stdout.String(), `"status_mismatch": 1`)
+	equal(t, "the sender's rows that a quiet run copies", copiedAt(days*24+2), perHour)
 }

@@ -17,6 +17,8 @@ type Examined struct {
 	Fingerprints recon.Sides[recon.Fingerprint]
 	// Match has the keys by which other rows could bear on it.
 	Match []recon.MatchKeys
+	// Texts has the value behind each of those, if a side is in a database that cannot compute them.
+	Texts map[uint64]string
 }
 
 // Link is two hours, by their starts, that hold rows of one classified event. A
@@ -43,10 +45,13 @@ func newExaminedEvents() examinedEvents {
 	return examinedEvents{hours: map[recon.Hour]*examinedHour{}, links: map[Link]bool{}}
 }
 
-func (e *examinedEvents) add(view *recon.View, event *recon.Event) {
+func (e *examinedEvents) add(view *recon.View, event *recon.Event, withTexts bool) {
 	grid := view.Grid
 	inside, outside := map[recon.Hour]recon.Sides[recon.Fingerprint]{}, map[time.Time]bool{}
-	var match []recon.MatchKeys
+	examined := Examined{Key: event.Key}
+	if withTexts {
+		examined.Texts = map[uint64]string{}
+	}
 	var first, last time.Time
 	for _, side := range recon.BothSides {
 		for _, row := range *event.Rows.Of(side) {
@@ -64,15 +69,14 @@ func (e *examinedEvents) add(view *recon.View, event *recon.Event) {
 					first = hour
 				}
 			}
-			if keys := relatedKeys(row.MatchKeys); !slices.Contains(match, keys) && len(match) < maxExaminedKeys {
-				match = append(match, keys)
-			}
+			examined.addKeys(event.ID, &row)
 		}
 	}
 	e.spread = max(e.spread, last.Sub(first))
 	e.scatter.Add(last.Sub(first), view.Margin)
 	for hour, sums := range inside {
-		e.addTo(hour, Examined{event.Key, sums, match})
+		examined.Fingerprints = sums
+		e.addTo(hour, examined)
 		for other := range outside {
 			e.links[Link{grid.StartOf(hour), other}] = true
 		}
@@ -82,11 +86,19 @@ func (e *examinedEvents) add(view *recon.View, event *recon.Event) {
 // maxExaminedKeys bounds an event with a long history. Its ID is in every one of its keys.
 const maxExaminedKeys = 16
 
-func relatedKeys(keys recon.MatchKeys) (kept recon.MatchKeys) {
+func (e *Examined) addKeys(id string, row *recon.Row) {
+	var keys recon.MatchKeys
+	texts := [recon.MatchLevels]string{recon.BySpelling: id, recon.ByPayload: row.PayloadHash, recon.ByClick: row.ClickID}
 	for _, level := range relatedLevels.Receiver {
-		kept[level] = keys[level]
+		keys[level] = row.MatchKeys[level]
 	}
-	return kept
+	if len(e.Match) == maxExaminedKeys || slices.Contains(e.Match, keys) {
+		return
+	}
+	e.Match = append(e.Match, keys)
+	if e.Texts != nil {
+		eachKey(keys, func(key matchKey) { e.Texts[key.key] = texts[key.level] })
+	}
 }
 
 func (e *examinedEvents) addTo(hour recon.Hour, event Examined) {

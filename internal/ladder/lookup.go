@@ -44,7 +44,7 @@ func (l *EventList) lookUp(ctx context.Context, candidates *candidateKeys) error
 			}
 			l.addToTotals(b, event, &result)
 			if l.grouping {
-				l.examined.add(&l.View, event)
+				l.examined.add(&l.View, event, l.Plan.Copied(recon.Sender) || l.Plan.Copied(recon.Receiver))
 			}
 			found.Examined++
 			if result.Count() > 0 {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -35,16 +36,29 @@ func eachKey(keys recon.MatchKeys, visit func(matchKey)) {
 	}
 }
 
-// ExaminedKeys has the hours in which the examined events with each key are.
-type ExaminedKeys map[matchKey][]time.Time
+// ExaminedKeys gathers the keys of some hours' examined events.
+type ExaminedKeys struct {
+	// hours has those in which the events with each key are.
+	hours map[matchKey][]time.Time
+	texts map[uint64]string
+}
+
+// NewExaminedKeys returns an empty set.
+func NewExaminedKeys() ExaminedKeys {
+	return ExaminedKeys{map[matchKey][]time.Time{}, map[uint64]string{}}
+}
+
+// Len counts the keys.
+func (e ExaminedKeys) Len() int { return len(e.hours) }
 
 // Add enters an hour's events.
 func (e ExaminedKeys) Add(result *HourResult) {
 	for _, event := range result.Examined {
+		maps.Copy(e.texts, event.Texts)
 		for _, keys := range event.Match {
 			eachKey(keys, func(key matchKey) {
-				if !slices.Contains(e[key], result.Hour) {
-					e[key] = append(e[key], result.Hour)
+				if !slices.Contains(e.hours[key], result.Hour) {
+					e.hours[key] = append(e.hours[key], result.Hour)
 				}
 			})
 		}
@@ -55,7 +69,7 @@ func (e ExaminedKeys) Add(result *HourResult) {
 func (e ExaminedKeys) Shares(result *HourResult) (shares bool) {
 	for _, event := range result.Examined {
 		for _, keys := range event.Match {
-			eachKey(keys, func(key matchKey) { shares = shares || len(e[key]) > 0 })
+			eachKey(keys, func(key matchKey) { shares = shares || len(e.hours[key]) > 0 })
 		}
 	}
 	return shares
@@ -67,8 +81,8 @@ func (e ExaminedKeys) Shares(result *HourResult) (shares bool) {
 // In the covered hours, every row of the receiver has its sender's row, so only the sender is read there.
 func (w *Checker) Related(ctx context.Context, keys ExaminedKeys, covered []recon.Window) (sums map[time.Time]uint64, err error) {
 	var span recon.Window
-	all := make([]matchKey, 0, len(keys))
-	for key, hours := range keys {
+	all := make([]matchKey, 0, keys.Len())
+	for key, hours := range keys.hours {
 		all = append(all, key)
 		for _, hour := range hours {
 			if far := w.farFrom(hour); span.Empty() {
@@ -86,7 +100,7 @@ func (w *Checker) Related(ctx context.Context, keys ExaminedKeys, covered []reco
 		sums = map[time.Time]uint64{}
 		for some := range slices.Chunk(all, int(min(maxBatch, memory/search.LookUpBytes))) {
 			for _, side := range recon.BothSides {
-				found, err := w.readRelated(ctx, side, some, *spans.Of(side))
+				found, err := w.readRelated(ctx, side, some, keys.texts, *spans.Of(side))
 				if err != nil {
 					return err
 				}
@@ -104,7 +118,7 @@ func (w *Checker) farFrom(hour time.Time) recon.Window {
 	return recon.Window{Start: hour, End: hour}.Widen(reach, reach)
 }
 
-func (w *Checker) readRelated(ctx context.Context, side recon.Side, keys []matchKey, spans []recon.Window) (map[matchKey][]planner.RelatedRows, error) {
+func (w *Checker) readRelated(ctx context.Context, side recon.Side, keys []matchKey, texts map[uint64]string, spans []recon.Window) (map[matchKey][]planner.RelatedRows, error) {
 	query := planner.Search{Side: side, Keys: &planner.KeySet{}, Filtered: side == recon.Sender}
 	for _, key := range keys {
 		if slices.Contains(*relatedLevels.Of(side), key.level) {
@@ -118,7 +132,7 @@ func (w *Checker) readRelated(ctx context.Context, side recon.Side, keys []match
 	var found map[matchKey][]planner.RelatedRows
 	read := func() error {
 		found = map[matchKey][]planner.RelatedRows{}
-		return exec.Each(ctx, w.conns, w.plan.Related(query, spans, grid), func(rows planner.RelatedRows) error {
+		return exec.Each(ctx, w.conns, w.plan.Related(query, texts, spans, grid), func(rows planner.RelatedRows) error {
 			rows.OccurredAt = grid.Floor(rows.OccurredAt)
 			eachKey(rows.Keys, func(key matchKey) {
 				if len(found[key]) <= classify.RowsPerKey {
@@ -152,7 +166,7 @@ func (w *Checker) sumRelated(side recon.Side, keys ExaminedKeys, found map[match
 			if side == recon.Receiver && group.InFilter && recon.AnyContains(covered, group.OccurredAt) {
 				continue
 			}
-			for _, hour := range keys[key] {
+			for _, hour := range keys.hours[key] {
 				inReach := w.farFrom(hour).Contains(group.OccurredAt) || !recon.TrueTimes.Contains(group.OccurredAt)
 				if inReach && (!group.OccurredAt.Equal(hour) || !group.InFilter) {
 					sums[hour] += group.Rows * planner.TextKey(fmt.Sprint(side, key, group.OccurredAt.Unix()))

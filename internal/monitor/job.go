@@ -68,11 +68,7 @@ func (j *Job) Run(ctx context.Context) error {
 	if err := j.fits(); err != nil {
 		return err
 	}
-	defer func() {
-		if j.sides != nil {
-			j.sides.Close()
-		}
-	}()
+	defer j.closeSides()
 	j.failures = map[*notify.Notifier]int{}
 	checked := j.check(ctx)
 	if ctx.Err() != nil {
@@ -80,6 +76,18 @@ func (j *Job) Run(ctx context.Context) error {
 	}
 	finishValues := func(ctx context.Context) error { return j.finishValues(ctx, checked) }
 	return errors.Join(checked, j.takeSteps(ctx, checked, j.watchProgress, j.export, j.announce, j.deliver, finishValues))
+}
+
+func (j *Job) closeSides() {
+	if j.sides == nil {
+		return
+	}
+	for _, side := range recon.BothSides {
+		if table := j.sides.Conns.Copy(side); table != nil {
+			j.Log.Info("copied", "side", side, "rows", table.Copied())
+		}
+	}
+	j.sides.Close()
 }
 
 // takeSteps ends by publishing. The run is a success unless a step fails, or an earlier one has.

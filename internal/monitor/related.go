@@ -29,7 +29,7 @@ func (r *round) daysToRevisit(ctx context.Context) (due map[time.Time]*dueDay, e
 
 // findRelated looks for all the lookback's examined events at once, and lists the days for which it finds other rows than before.
 func (r *round) findRelated(ctx context.Context) (map[time.Time]*dueDay, error) {
-	due, known, keys := map[time.Time]*dueDay{}, map[time.Time]uint64{}, ladder.ExaminedKeys{}
+	due, known, keys := map[time.Time]*dueDay{}, map[time.Time]uint64{}, ladder.NewExaminedKeys()
 	// What the cache does not list cannot be looked for, so only a drill can confirm it.
 	for _, day := range r.History.State.Unconfirmed {
 		due[when.DayOf(day, r.Pair.Zone).Start] = &dueDay{full: true}
@@ -54,7 +54,7 @@ func (r *round) findRelated(ctx context.Context) (map[time.Time]*dueDay, error) 
 		}
 		known[day.Start] = cache.Related
 	}
-	if len(keys) == 0 {
+	if keys.Len() == 0 {
 		return due, nil
 	}
 	byHour, err := r.checker.Related(ctx, keys, spansOf(covered))
@@ -70,7 +70,7 @@ func (r *round) findRelated(ctx context.Context) (map[time.Time]*dueDay, error) 
 			due[day] = &dueDay{full: true, related: new(found[day])}
 		}
 	}
-	r.Log.Info("looked for the examined events in other hours", "keys", len(keys), "days_to_drill", len(due))
+	r.Log.Info("looked for the examined events in other hours", "keys", keys.Len(), "days_to_drill", len(due))
 	return due, nil
 }
 

@@ -300,7 +300,7 @@ func (u *dayUpdate) pointsFurther(ctx context.Context, drilled ladder.Drilled, r
 		return true, nil
 	}
 	recent, err := u.recentResults(ctx, u.cache)
-	outside := ladder.ExaminedKeys{}
+	outside := ladder.NewExaminedKeys()
 	for _, result := range recent {
 		if !reached.Contains(result.Hour) {
 			outside.Add(&result)

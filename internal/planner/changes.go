@@ -17,8 +17,6 @@ var partEngine = regexp.MustCompile(`^(Replicated|Shared)?(Replacing|(Versioned)
 // PartTable is a side whose rows depend on nothing but the parts of one table.
 type PartTable struct {
 	Store
-	// Reading spells how the pair reads a row.
-	Reading string
 	// CountsPair is set when the counts hold no row that the side's where leaves out.
 	CountsPair bool
 	// ReplacesAcrossHours is set when a row of one hour can take the place of a row of another.
@@ -33,7 +31,7 @@ type PartTable struct {
 // PartTable is not ok for a file, a view, another engine, or SQL whose result can change by itself.
 func (p *Plan) PartTable(side recon.Side) (t PartTable, ok bool) {
 	s := *p.side(side)
-	if p.pair.Sides.Of(side).File != nil || !partEngine.MatchString(s.schema.Engine) || len(s.schema.Behind) != 1 {
+	if p.pair.Sides.Of(side).File != nil || p.Copied(side) || !partEngine.MatchString(s.schema.Engine) || len(s.schema.Behind) != 1 {
 		return t, false
 	}
 	t = PartTable{Store: s.schema.Behind[0], side: side}
@@ -56,8 +54,6 @@ func (p *Plan) PartTable(side recon.Side) (t PartTable, ok bool) {
 			}
 		}
 	}
-	checksums, _ := p.Segments(side, recon.TaskHours, Scope{View: &recon.View{}}, nil, 0).Pasteable()
-	t.Reading = fmt.Sprint(checksums, s.aliases)
 	inKey := func(sql, key string) bool {
 		return !slices.ContainsFunc(lex(sql).names(), func(name string) bool {
 			return columns[name].columnType != "" && !slices.ContainsFunc(lex(key).list(), lex(string(Identifier(name))).same)
@@ -210,4 +206,10 @@ func (t PartTable) PartHours(grid recon.Grid, spans []recon.Window, except []str
 		row.Start = grid.StartOf(recon.Hour(hour))
 		return row, nil
 	}).from(b, selectSpec{where: where, groupBy: []string{"_part", "_wh_hour"}, unmerged: true})
+}
+
+// Reading is a text that changes with any of the SQL by which a side is read.
+func (p *Plan) Reading(side recon.Side) string {
+	checksums, _ := p.Segments(side, recon.TaskHours, Scope{View: &recon.View{}}, nil, 0).Pasteable()
+	return fmt.Sprint(checksums, p.side(side).aliases)
 }

@@ -130,7 +130,7 @@ func TestGoldenDrill(t *testing.T) {
 	g.add("rows with no ID in segments", p.CountRows(side, whole, watched, true).Statement)
 	g.add("recount", p.Recount(side, whole, someKeys).Statement)
 	g.add("IDs by the hour", p.CountHourlyIDs(side, whole).Statement)
-	g.add("related rows", p.Related(Search{Side: side, Keys: matchKeys()}, []recon.Window{oneDay}, view.Grid).Statement)
+	g.add("related rows", p.Related(Search{Side: side, Keys: matchKeys()}, nil, []recon.Window{oneDay}, view.Grid).Statement)
 	g.add("extent", p.Extent(side).Statement)
 	g.add("some times", p.SampleTimes(oneDay, 100).Statement)
 	g.add("times of keys", p.TimesOf(someKeys, oneDay).Statement)

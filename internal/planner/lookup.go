@@ -99,5 +99,5 @@ func (b *builder) around(side recon.Side, spans ...recon.Window) string {
 	if v.nullable {
 		conditions = append(conditions, call("isNull", v.sql))
 	}
-	return b.inTimes(b.plan.side(side).onTime(anyOf(conditions)), timeset.All().Minus(timeset.OfWindows(recon.TrueTimes)).Union(timeset.OfWindows(span)))
+	return b.inTimes(b.plan.side(side).onTime(anyOf(conditions)), timeset.All().Minus(timeset.OfWindows(recon.TrueTimes)).Union(timeset.OfWindows(spans...)))
 }

@@ -19,8 +19,8 @@ type RelatedRows struct {
 }
 
 // Related tells where the keys of a search are, and reads no column but theirs and the time.
-// It looks in some spans, and not in the search's own.
-func (p *Plan) Related(search Search, spans []recon.Window, grid recon.Grid) Query[RelatedRows] {
+// It looks in some spans, and not in the search's own. A side that is copied needs the text behind each key.
+func (p *Plan) Related(search Search, texts map[uint64]string, spans []recon.Window, grid recon.Grid) Query[RelatedRows] {
 	b, s := p.begin(recon.TaskRelated, search.Side), p.side(search.Side)
 	var found RelatedRows
 	var first int64
@@ -41,11 +41,18 @@ func (p *Plan) Related(search Search, spans []recon.Window, grid recon.Grid) Que
 		passes = s.inFilter()
 	}
 	fields = append(fields, field{call("min", colOccurred), &first}, field{fmt.Sprintf("toUInt8(min(%s))", passes), &inFilter}, field{"count()", &found.Rows})
+	matches := p.keyMatches(search.Side, search.Keys)
+	for i := range matches {
+		for _, hash := range matches[i].Hashes {
+			matches[i].Texts = append(matches[i].Texts, texts[hash])
+		}
+		matches[i].Hashes = nil
+	}
 	if len(spans) > maxSpans {
 		spans = []recon.Window{spans[0].Union(spans[len(spans)-1])}
 	}
 	return newResult(fields, func() (RelatedRows, error) {
 		found.OccurredAt, found.InFilter = b.layout.occurredAt(first), inFilter != 0
 		return found, nil
-	}).from(b, selectSpec{where: []string{b.around(search.Side, spans...), anyOf(wanted)}, groupBy: groupBy, stored: !search.Filtered, unmerged: true})
+	}).from(b, selectSpec{where: []string{b.around(search.Side, spans...), b.matching(anyOf(wanted), matches...)}, groupBy: groupBy, stored: !search.Filtered, unmerged: true})
 }

@@ -63,6 +63,10 @@ func Since(ctx context.Context, r Request, before Marker) (map[time.Time]Change,
 			answer[grid.StartOf(hour)] = Unknown
 		}
 	}
+	if table := r.Conns.Copy(r.Side); table != nil {
+		marker, err := compareSums(ctx, r, table, before, answer)
+		return answer, marker, err
+	}
 	table, ok := r.Plan.PartTable(r.Side)
 	if !ok {
 		return answer, Marker{}, nil

@@ -45,7 +45,7 @@ func (s *states) UnmarshalText(text []byte) error {
 }
 
 // hours has a value for each hour from Start on, as it was when the hour was last asked about.
-// The value is a count of rows, and could as well be a checksum.
+// The value is a count of rows, or for another database a checksum.
 type hours struct {
 	Start  time.Time `json:"start"`
 	Values []uint64  `json:"values"`

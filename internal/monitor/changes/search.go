@@ -32,7 +32,7 @@ func (s *search) run(ctx context.Context, before Marker) error {
 	if err != nil || state.Create != s.table.Create {
 		return err
 	}
-	s.Table = fmt.Sprintf("%.12x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q %t", state.Create, state.Identity, s.table.Reading, state.Final)))
+	s.Table = fmt.Sprintf("%.12x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q %t", state.Create, state.Identity, s.Plan.Reading(s.Side), state.Final)))
 	start := recon.NewGrid(s.Kept, s.Zone).Origin
 	if s.fresh = before.Table != s.Table || start.Sub(before.Hours.Start)%time.Hour != 0; s.fresh {
 		before = Marker{}
