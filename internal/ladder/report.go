@@ -58,7 +58,7 @@ func (d *Session) sumUp(ctx context.Context, a *attempt) error {
 	d.enterTotals(a)
 	err := a.events.Stream(ctx, nil)
 	d.Report.Unseen, d.Report.Window.CheckedUntil = a.events.unseen, d.View.Grid.End
-	d.Report.Verdict = d.Report.Decide()
+	d.Report.Trail, d.Report.Verdict = d.Trail.Steps, d.Report.Decide()
 	return err
 }
 
