@@ -32,6 +32,7 @@ var readmeOutcomes = []struct {
 	{"a.csv", exitDiffers, "1 missing"},
 	{"drill", exitDiffers, "629 missing"},
 	{"statement", exitDiffers, "statement.xlsx"},
+	{"funnel", exitUsage, "funnels"}, // the demo has only a pair
 	{"trace", exitOK, "46.00 EUR"},
 	{"run", exitDiffers, "20251118T02"},
 	{"status", exitOK, "3 alerting"},
