@@ -44,7 +44,7 @@ var (
 	ownOptions    = map[recon.Dialect][]string{
 		recon.PostgreSQL: {"application_name", "channel_binding", "options", "row_security", "search_path", "timezone"},
 		// An application's DSN often has these. They change nothing, since whrecon sets up its own session.
-		recon.MySQL: {"charset", "collation", "loc", "parsetime", "time_zone"},
+		recon.MySQL: {"charset", "collation", "parsetime", "time_zone"},
 	}
 	defaultPorts = map[recon.Dialect]string{recon.PostgreSQL: "5432", recon.MySQL: "3306"}
 )
