@@ -108,7 +108,10 @@ func (s *Snapshot) connect(ctx context.Context) error {
 	if err == nil || ctx.Err() != nil {
 		return ctx.Err()
 	}
-	activity := "connecting to " + s.Product + " at " + s.login.address()
+	activity := "connecting to " + s.name()
+	if limited.Err() != nil {
+		return failure{fmt.Sprintf("%s: no answer in %s", activity, s.login.timeout), ErrTransient}
+	}
 	if errors.As(err, new(*tls.CertificateVerificationError)) || errors.As(err, new(x509.UnknownAuthorityError)) || errors.Is(err, errNoTLS) {
 		return recon.Usagef("%s: %s: %s; check the DSN's sslmode and sslrootcert", s.server.DSNKey(), activity, s.hidePassword(err.Error()))
 	}
