@@ -98,14 +98,28 @@ func TestOtherDatabasesAreSearchedAsClickHouseIs(t *testing.T) {
 	t.Parallel()
 	d := newDatabases(t)
 	sent, received := hidingPlaces()
+	// Only its content tells this event, and only if times are not compared.
+	plain := sale("plain", day.Add(time.Hour))
+	plain.Click, plain.Hash, plain.Amount = "", "", "777"
+	sent = append(sent, plain)
+	plain.ID, plain.At = "{txid}", day.Add(-time.Hour)
+	received = append(received, plain)
 	for _, at := range []place{inClickHouse, inPostgres, inMariaDB} {
 		d.put(at, "sent", nil, sent...)
 		d.put(at, "received", nil, received...)
 	}
-	want, _ := d.drillDay(d.config(sides[place]{inClickHouse, inClickHouse}, "", hidingKeys), resendNow)
-	want.finds(findings{Missing: 3, Rekeyed: 5, Unproven: 1, Changed: 2})
-	for _, at := range placements[2:4] {
-		got, _ := d.drillDay(d.config(at, "", hidingKeys), resendNow)
+	for _, c := range []struct {
+		at   sides[place]
+		pair string
+		want findings
+	}{
+		{placements[2], "", findings{Missing: 4, Rekeyed: 5, Unproven: 1, Changed: 2}},
+		{placements[1], "ignore: [occurred_at]", findings{Missing: 3, Rekeyed: 6, Unproven: 1}},
+	} {
+		at := c.at
+		want, _ := d.drillDay(d.config(sides[place]{inClickHouse, inClickHouse}, c.pair, hidingKeys), resendNow)
+		want.finds(c.want)
+		got, _ := d.drillDay(d.config(at, c.pair, hidingKeys), resendNow)
 		agree(t, got.answer(), want.answer())
 		if copied := got.copied(); copied < 10 || copied > 40 {
 			t.Errorf("%v: %d rows were copied, want the day's and those that were found", at, copied)
