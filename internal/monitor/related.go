@@ -27,24 +27,28 @@ func (r *round) daysToRevisit(ctx context.Context) (due map[time.Time]*dueDay, e
 	return due, nil
 }
 
-// findRelated looks for all the lookback's examined events at once, and lists the days for which it finds other rows than before.
+// relatedKeys is about how many keys are held, and looked for, at a time.
+const relatedKeys = 1_000_000
+
+// findRelated looks for all the lookback's examined events, and lists the days for which it finds other rows than before.
 func (r *round) findRelated(ctx context.Context) (map[time.Time]*dueDay, error) {
-	due, known, keys := map[time.Time]*dueDay{}, map[time.Time]uint64{}, ladder.NewExaminedKeys()
+	due := map[time.Time]*dueDay{}
 	// What the cache does not list cannot be looked for, so only a drill can confirm it.
 	for _, day := range r.History.State.Unconfirmed {
 		due[when.DayOf(day, r.Pair.Zone).Start] = &dueDay{full: true}
 	}
 	var covered []time.Time
+	var examined []recon.Window
+	known := map[time.Time]uint64{}
 	for _, day := range r.daysFrom(r.lookbackFrom()) {
 		cache, err := r.cacheOf(ctx, day)
 		if err != nil {
 			return nil, err
 		}
-		listed := true
+		listed, hasKeys := true, false
 		for _, h := range r.History.State.Within(day) {
 			result, cached := cache.result(h.Hour)
-			keys.Add(&result)
-			listed = listed && (cached && !result.Unlisted || h.Unchecked != "" || isClean(&h))
+			listed, hasKeys = listed && (cached && !result.Unlisted || h.Unchecked != "" || isClean(&h)), hasKeys || len(result.Examined) > 0
 			if recon.AnyContains(r.compared, h.Hour) && h.Unchecked == "" && isClean(&h) || cached && !result.Strays {
 				covered = append(covered, h.Hour)
 			}
@@ -52,26 +56,48 @@ func (r *round) findRelated(ctx context.Context) (map[time.Time]*dueDay, error) 
 		if listed {
 			delete(due, day.Start)
 		}
-		known[day.Start] = cache.Related
+		if known[day.Start] = cache.Related; hasKeys {
+			examined = append(examined, day)
+		}
 	}
-	if keys.Len() == 0 {
-		return due, nil
-	}
-	byHour, err := r.checker.Related(ctx, keys, spansOf(covered))
+	found, err := r.sumRelated(ctx, examined, spansOf(covered))
 	if err != nil {
 		return nil, err
-	}
-	found := map[time.Time]uint64{}
-	for hour, sum := range byHour {
-		found[when.DayOf(hour, r.Pair.Zone).Start] += sum
 	}
 	for day, sum := range known {
 		if found[day] != sum {
 			due[day] = &dueDay{full: true, related: new(found[day])}
 		}
 	}
-	r.Log.Info("looked for the examined events in other hours", "keys", keys.Len(), "days_to_drill", len(due))
+	r.Log.Info("looked for the examined events in other hours", "days", len(examined), "days_to_drill", len(due))
 	return due, nil
+}
+
+// sumRelated gives the checksum of each day's related rows.
+func (r *round) sumRelated(ctx context.Context, days, covered []recon.Window) (map[time.Time]uint64, error) {
+	sums := map[time.Time]uint64{}
+	var keys ladder.ExaminedKeys
+	for i, day := range days {
+		cache, err := r.cacheOf(ctx, day)
+		if err != nil {
+			return nil, err
+		}
+		for _, result := range cache.Results {
+			keys.Add(&result)
+		}
+		if keys.Len() < relatedKeys && i < len(days)-1 {
+			continue
+		}
+		byHour, err := r.checker.Related(ctx, &keys, covered)
+		if err != nil {
+			return nil, err
+		}
+		for hour, sum := range byHour {
+			sums[when.DayOf(hour, r.Pair.Zone).Start] += sum
+		}
+		keys = ladder.ExaminedKeys{}
+	}
+	return sums, nil
 }
 
 func isClean(h *alert.Hour) bool {

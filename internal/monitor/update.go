@@ -300,11 +300,9 @@ func (u *dayUpdate) pointsFurther(ctx context.Context, drilled ladder.Drilled, r
 		return true, nil
 	}
 	recent, err := u.recentResults(ctx, u.cache)
-	outside := ladder.NewExaminedKeys()
-	for _, result := range recent {
-		if !reached.Contains(result.Hour) {
-			outside.Add(&result)
-		}
+	var keys ladder.ExaminedKeys
+	for _, result := range drilled.Hours {
+		keys.Add(&result)
 	}
-	return slices.ContainsFunc(drilled.Hours, func(result ladder.HourResult) bool { return outside.Shares(&result) }), err
+	return slices.ContainsFunc(recent, func(other ladder.HourResult) bool { return !reached.Contains(other.Hour) && keys.Shares(&other) }), err
 }
