@@ -111,10 +111,14 @@ func runScene(t *testing.T, _ *testenv.Bucket) (*warehouse, scene) {
 		equal(tr.t, "the history", s.calendar(), want)
 
 		const opened = "opened 20250310T02"
+		switch got := s.hook.all(); {
+		// A warehouse that goes down after the check must not hold back the alert. The cause then follows with the export.
+		case len(got) > 0 && got[0].Data.Export == nil && !answered:
+			s.hook.heard(opened, "changed 20250310T02")
 		// A run that loses the store just after sending cannot note that it has.
-		if got := s.hook.all(); len(got) == 2 && tr.over == s3Wire && !answered {
+		case len(got) == 2 && tr.over == s3Wire && !answered:
 			equal(tr.t, "the repeat's id", s.hook.heard(opened, opened)[1].ID, got[0].ID)
-		} else {
+		default:
 			s.hook.heard(opened)
 		}
 		incidents, place := s.incidents(), tr.stored()
