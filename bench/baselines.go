@@ -15,6 +15,12 @@ func floor(sender, receiver table) []string {
 	return []string{read(sender), read(receiver)}
 }
 
+// dump gives the rows that a case loses, in the order and the two formats of an export. It is told which they are.
+func dump(sender table, lost string) []string {
+	rows := "SELECT " + roles + " FROM " + sender.day() + " AND (" + lost + ") ORDER BY occurred_at FORMAT "
+	return []string{rows + "JSONEachRow", rows + "CSVWithNames"}
+}
+
 // byHand is what an analyst would write: control totals for each side, then a
 // FULL JOIN. It writes no files and looks neither around the day nor for twins.
 func byHand(sender, receiver table) []string {

@@ -21,7 +21,18 @@ type benchCase struct {
 	current bool
 	// scaling cases are too large for the SQL by hand.
 	scaling bool
+	// yardstick, if set, is what the case's own target is stated against.
+	yardstick yardstick
 }
+
+// yardstick names some work that a drill is held against.
+type yardstick string
+
+const (
+	againstHand  yardstick = "The SQL by hand"
+	againstDump  yardstick = "A dump of the lost rows"
+	againstAlone yardstick = "The same day alone"
+)
 
 const (
 	byTime = "occurred_at"
@@ -30,6 +41,8 @@ const (
 
 	oneCell   = "toHour(occurred_at) = 14 AND event_type = 'sale' AND geo = 'G7' AND sipHash64(event_id) % 15 = 0"
 	scattered = "sipHash64(event_id) % 1000 = 0"
+	// outage is a fifth of the day.
+	outage = "occurred_at >= '2026-07-02 08:00:00' AND occurred_at < '2026-07-02 12:48:00'"
 )
 
 func cases(o options) []benchCase {
@@ -45,6 +58,7 @@ func cases(o options) []benchCase {
 		{name: "0.1% lost, scattered", shape: usual(o.rows), lost: scattered},
 		{name: "0.1% retried", shape: usual(o.rows), retried: scattered},
 		{name: "receiver empty", shape: usual(o.rows), lost: "1"},
+		{name: "an outage", shape: usual(o.small), lost: outage, yardstick: againstDump},
 	}
 	versions := small(func(s *shape) { s.secondVersions = true })
 	for _, c := range []benchCase{
@@ -58,12 +72,15 @@ func cases(o options) []benchCase {
 		for _, fault := range [][2]string{{"one cell", oneCell}, {"scattered", scattered}} {
 			faulty := c
 			faulty.name, faulty.lost = c.name+", "+fault[0], fault[1]
+			if c.current && faulty.lost == scattered {
+				faulty.yardstick = againstHand
+			}
 			list = append(list, faulty)
 		}
 	}
 	for _, keys := range []string{"UUID", "String"} {
 		month := small(func(s *shape) { s.rows, s.around, s.stringKeys = o.small/10, 30, keys == "String" })
-		list = append(list, benchCase{name: "60 days around, " + keys + " keys, scattered", shape: month, lost: scattered})
+		list = append(list, benchCase{name: "60 days around, " + keys + " keys, scattered", shape: month, lost: scattered, yardstick: againstAlone})
 	}
 	if o.large == 0 {
 		return list

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"slices"
@@ -62,18 +63,34 @@ type table struct {
 	// Empty, the table is the base itself.
 	middle    string
 	replacing bool
+	// alone leaves out the other days.
+	alone bool
 }
 
 func (t table) name() string {
 	return fmt.Sprintf("default.t%08x", crc32.ChecksumIEEE(fmt.Append(nil, t, t.shape.generate())))
 }
 
-func (c benchCase) tables() (sender, receiver table) {
-	sender = table{shape: c.shape}
+// pair is the two sides of a drill.
+type pair struct{ sender, receiver table }
+
+func (c benchCase) tables() pair {
+	sender := table{shape: c.shape}
 	if c.retried != "" {
 		sender.middle = "SELECT * FROM base UNION ALL SELECT * FROM base WHERE " + c.retried
 	}
-	return sender, table{c.shape, "SELECT * FROM base WHERE NOT (" + cmp.Or(c.lost, "0") + ")", c.current}
+	return pair{sender, table{shape: c.shape, middle: "SELECT * FROM base WHERE NOT (" + cmp.Or(c.lost, "0") + ")", replacing: c.current}}
+}
+
+// alone is the pair with only its middle day.
+func (p pair) alone() pair {
+	p.sender.middle = cmp.Or(p.sender.middle, "SELECT * FROM base")
+	p.sender.alone, p.receiver.alone = true, true
+	return p
+}
+
+func (p pair) load(ctx context.Context, db *server) error {
+	return errors.Join(p.sender.load(ctx, db), p.receiver.load(ctx, db))
 }
 
 // load makes the table unless it is there, with each day merged into one part.
@@ -94,17 +111,14 @@ func (t table) load(ctx context.Context, db *server) error {
 		}
 		script = append(script, fmt.Sprintf("INSERT INTO loading WITH base AS (SELECT * FROM %s WHERE %s) %s", base.name(), inDay, t.middle))
 		for _, day := range slices.Delete(t.shape.days(), t.shape.around, t.shape.around+1) {
-			if t.replacing {
+			switch {
+			case t.alone:
+			case t.replacing:
 				script = append(script, fmt.Sprintf("INSERT INTO loading SELECT * FROM %s WHERE toDate(occurred_at) = '%s'", base.name(), day))
-			} else {
+			default:
 				script = append(script, fmt.Sprintf("ALTER TABLE loading ATTACH PARTITION '%s' FROM %s", day, base.name()))
 			}
 		}
 	}
-	for _, statement := range append(script, "OPTIMIZE TABLE loading FINAL SETTINGS optimize_skip_merged_partitions = 1", "RENAME TABLE loading TO "+t.name()) {
-		if _, err := db.query(ctx, statement); err != nil {
-			return err
-		}
-	}
-	return nil
+	return db.script(ctx, append(script, "OPTIMIZE TABLE loading FINAL SETTINGS optimize_skip_merged_partitions = 1", "RENAME TABLE loading TO "+t.name()))
 }

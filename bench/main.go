@@ -1,5 +1,5 @@
-// Command bench times whole drills beside two baselines, on generated days in
-// the local engine, and prints the table that docs/figures.md shows.
+// Command bench times whole drills beside baselines and another build, on generated days in
+// the local engine, and prints the tables that docs/figures.md shows.
 package main
 
 import (
@@ -10,21 +10,21 @@ import (
 	"os/signal"
 	"regexp"
 	"runtime"
-	"time"
 
 	"whrecon/internal/source/engine"
 )
 
 type options struct {
-	binary, data, only string
-	rows, small, large uint64
-	runs               int
-	baselines, queries bool
+	binary, beside, data, only string
+	rows, small, large         uint64
+	runs                       int
+	baselines, queries         bool
 }
 
 func main() {
 	var o options
 	flag.StringVar(&o.binary, "binary", "bin/whrecon", "the command to time")
+	flag.StringVar(&o.beside, "beside", "", "another build of the command, to time in turn with it")
 	flag.StringVar(&o.data, "data", "", "keep the generated tables in this folder, and reuse them")
 	flag.StringVar(&o.only, "only", "", "run the cases whose names match this regular expression")
 	flag.Uint64Var(&o.rows, "rows", 20_000_000, "rows a side a day in the main cases")
@@ -58,8 +58,8 @@ func run(ctx context.Context, o options) error {
 		return err
 	}
 	fmt.Printf("ClickHouse %s, %d cores, %s/%s\n\n", engine.Version, runtime.NumCPU(), runtime.GOOS, runtime.GOARCH)
-	fmt.Println("| Case | Rows a side | Missing | whrecon | Floor | By hand | Faster than by hand | × floor | Queries | Rows read | Largest query | By hand's | whrecon's own |")
-	fmt.Println("|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|")
+	fmt.Print(casesHeader)
+	var results []result
 	for _, c := range cases(o) {
 		if !wanted.MatchString(c.name) {
 			continue
@@ -68,35 +68,10 @@ func run(ctx context.Context, o options) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", c.name, err)
 		}
-		fmt.Println(result.line(c))
-		if o.queries {
-			fmt.Fprint(os.Stderr, result.tasks)
-		}
+		fmt.Print(result.caseLine())
+		results = append(results, result)
 	}
+	printTable(targetsHeader, results, result.targetLine)
+	printTable(besideHeader, results, result.besideLine)
 	return nil
-}
-
-func (r result) line(c benchCase) string {
-	seconds := func(d time.Duration) string {
-		if d == 0 {
-			return ""
-		}
-		return fmt.Sprintf("%.1f s", d.Seconds())
-	}
-	ratio := func(a, b time.Duration) string {
-		if a == 0 || b == 0 {
-			return ""
-		}
-		return fmt.Sprintf("%.1f×", float64(a)/float64(b))
-	}
-	mebibytes := func(bytes uint64) string {
-		if bytes == 0 {
-			return ""
-		}
-		return fmt.Sprintf("%d MiB", bytes>>20)
-	}
-	return fmt.Sprintf("| %s | %gM | %d | %s | %s | %s | %s | %s | %d | %dM | %s | %s | %s |",
-		c.name, float64(c.shape.rows)/1e6, r.missing, seconds(r.drill), seconds(r.floor), seconds(r.byHand),
-		ratio(r.byHand, r.drill), ratio(r.drill, r.floor), r.cost.queries, r.cost.rowsRead/1e6,
-		mebibytes(r.cost.memory), mebibytes(r.byHandMemory), mebibytes(r.ownMemory))
 }

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -16,121 +15,142 @@ import (
 	"time"
 )
 
+// result has a zero cost for the work that was not timed.
 type result struct {
-	missing                 uint64
-	drill, floor, byHand    time.Duration
-	cost                    cost
-	byHandMemory, ownMemory uint64
-	tasks                   string
+	benchCase
+	missing                               uint64
+	drill, beside, floor, byHand, against cost
+}
+
+// work is something to time. It returns what it cost outside the server.
+type work struct {
+	name string
+	run  func() (cost, error)
+	into *cost
 }
 
 func measure(ctx context.Context, db *server, c benchCase, o options) (r result, err error) {
-	sender, receiver := c.tables()
-	if err := errors.Join(sender.load(ctx, db), receiver.load(ctx, db)); err != nil {
+	r.benchCase = c
+	tables := c.tables()
+	if err := tables.load(ctx, db); err != nil {
 		return r, err
 	}
-	if r.missing, err = db.number(ctx, "SELECT uniqExact(event_id) FROM "+sender.day()+" AND ("+cmp.Or(c.lost, "0")+")"); err != nil {
+	if r.missing, err = db.number(ctx, "SELECT uniqExact(event_id) FROM "+tables.sender.day()+" AND ("+cmp.Or(c.lost, "0")+")"); err != nil {
 		return r, err
 	}
-	script := func(statements []string) func() error {
-		return func() error {
-			for _, statement := range statements {
-				if _, err := db.query(ctx, statement); err != nil {
-					return err
-				}
-			}
-			return nil
+	sql := func(run func(context.Context, []string) error, statements []string) func() (cost, error) {
+		return func() (cost, error) { return cost{}, run(ctx, statements) }
+	}
+	drill := func(binary string, tables pair) func() (cost, error) {
+		return func() (cost, error) { return runDrill(ctx, db, binary, tables, r.missing) }
+	}
+	// The floor goes first, and so warms the page cache.
+	all := []work{{"floor", sql(db.script, floor(tables.sender, tables.receiver)), &r.floor}, {"whrecon", drill(o.binary, tables), &r.drill}}
+	if o.beside != "" {
+		all = append(all, work{"the other build", drill(o.beside, tables), &r.beside})
+	}
+	if o.baselines && !c.scaling {
+		all = append(all, work{"by hand", sql(db.script, byHand(tables.sender, tables.receiver)), &r.byHand})
+	}
+	switch c.yardstick {
+	case againstDump:
+		all = append(all, work{"dump", sql(db.save, dump(tables.sender, c.lost)), &r.against})
+	case againstAlone:
+		if err := tables.alone().load(ctx, db); err != nil {
+			return r, err
 		}
+		all = append(all, work{"the day alone", drill(o.binary, tables.alone()), &r.against})
+	case againstHand:
+		defer func() { r.against = r.byHand }()
 	}
-	runs := o.runs
 	if r.missing > c.shape.rows/2 {
-		runs = 1 // long enough to be steady
+		o.runs = 1 // long enough to be steady
 	}
-	// They take turns, so that a machine whose speed drifts is as slow for each.
-	var floors, drills, byHands stopwatch
-	for range runs {
-		// The floor goes first, and so warms the page cache.
-		if _, err := floors.time(ctx, db, script(floor(sender, receiver))); err != nil {
-			return r, err
-		}
-		if r.cost, err = drills.time(ctx, db, func() error { return r.runDrill(ctx, db, o.binary, sender, receiver) }); err != nil {
-			return r, err
-		}
-		if r.tasks, err = db.tasks(ctx); err != nil {
-			return r, err
-		}
-		if !o.baselines || c.scaling {
-			continue
-		}
-		spent, err := byHands.time(ctx, db, script(byHand(sender, receiver)))
-		if err != nil {
-			return r, err
-		}
-		r.byHandMemory = spent.memory
-	}
-	r.floor, r.drill, r.byHand = floors.median(), drills.median(), byHands.median()
-	if o.queries {
-		r.tasks += fmt.Sprintln("whrecon", drills, "by hand", byHands)
-	}
-	return r, nil
+	return r, inTurns(ctx, db, all, o)
 }
 
-// stopwatch holds the times of one piece of work.
-type stopwatch []time.Duration
+// inTurns lets the pieces of work take turns, so that a machine whose speed drifts is as slow for each.
+func inTurns(ctx context.Context, db *server, all []work, o options) error {
+	costs := make([][]cost, len(all))
+	for run := range o.runs {
+		for i, w := range all {
+			spent, err := timeOnce(ctx, db, w)
+			if err != nil {
+				return fmt.Errorf("%s: %w", w.name, err)
+			}
+			costs[i] = append(costs[i], spent)
+			*w.into = median(costs[i])
+			if !o.queries || run+1 < o.runs || spent.ownMemory == 0 {
+				continue
+			}
+			tasks, err := db.tasks(ctx)
+			if err != nil {
+				return err
+			}
+			fmt.Fprintf(os.Stderr, "%s: %s, and %s of CPU in all\n%s\n", w.name, seconds(spent.elapsed), seconds(spent.cpu), tasks)
+		}
+	}
+	return nil
+}
 
-func (s *stopwatch) time(ctx context.Context, db *server, work func() error) (cost, error) {
+func timeOnce(ctx context.Context, db *server, w work) (cost, error) {
 	if err := db.reset(ctx); err != nil {
 		return cost{}, err
 	}
 	began := time.Now()
-	if err := work(); err != nil {
+	own, err := w.run()
+	if err != nil {
 		return cost{}, err
 	}
-	*s = append(*s, time.Since(began).Round(time.Millisecond))
-	return db.cost(ctx)
+	elapsed := time.Since(began)
+	spent, err := db.cost(ctx)
+	spent.elapsed, spent.cpu, spent.ownMemory = elapsed, spent.cpu+own.cpu, own.ownMemory
+	return spent, err
 }
 
-func (s stopwatch) median() time.Duration {
-	if len(s) == 0 {
-		return 0
+// median is the run of the middle time, with the most memory that any run took.
+func median(runs []cost) cost {
+	middle := slices.SortedFunc(slices.Values(runs), func(a, b cost) int { return cmp.Compare(a.elapsed, b.elapsed) })[len(runs)/2]
+	for _, run := range runs {
+		middle.memory, middle.ownMemory = max(middle.memory, run.memory), max(middle.ownMemory, run.ownMemory)
 	}
-	return slices.Sorted(slices.Values(s))[len(s)/2]
+	return middle
 }
 
 // runDrill runs the whole command as a readonly user, and refuses a wrong answer.
-func (r *result) runDrill(ctx context.Context, db *server, binary string, sender, receiver table) error {
+func runDrill(ctx context.Context, db *server, binary string, tables pair, missing uint64) (own cost, err error) {
 	dir, err := os.MkdirTemp("", "whrecon-bench-")
 	if err != nil {
-		return err
+		return own, err
 	}
 	defer os.RemoveAll(dir)
 	config := filepath.Join(dir, "whrecon.yaml")
-	text := fmt.Sprintf("pairs: [{name: bench, sender: {table: %s}, receiver: {table: %s}}]\n", sender.name(), receiver.name())
+	text := fmt.Sprintf("pairs: [{name: bench, sender: {table: %s}, receiver: {table: %s}}]\n", tables.sender.name(), tables.receiver.name())
 	if err := os.WriteFile(config, []byte(text), 0o600); err != nil {
-		return err
+		return own, err
 	}
 	var stdout bytes.Buffer
 	cmd := exec.CommandContext(ctx, binary, "drill", "--config", config, "--day", middleDay, "--now", now, "--json", "--out", filepath.Join(dir, "out"))
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), "WHRECON_WAREHOUSE_DSN="+db.readerDSN), &stdout, os.Stderr
 	if err := cmd.Run(); err != nil && cmd.ProcessState.ExitCode() != 1 {
-		return err
+		return own, err
 	}
+	own.cpu = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 	if usage, ok := cmd.ProcessState.SysUsage().(*syscall.Rusage); ok {
-		peak := uint64(usage.Maxrss)
+		own.ownMemory = uint64(usage.Maxrss)
 		if runtime.GOOS == "linux" {
-			peak *= 1024
+			own.ownMemory *= 1024
 		}
-		r.ownMemory = max(r.ownMemory, peak)
 	}
 	var report struct {
 		Affected uint64
 		Findings struct{ Missing uint64 }
 	}
 	if err := json.Unmarshal(stdout.Bytes(), &report); err != nil {
-		return err
+		return own, err
 	}
-	if report.Findings.Missing != r.missing || report.Affected != r.missing {
-		return fmt.Errorf("%d missing of %d affected events, but %d were planted", report.Findings.Missing, report.Affected, r.missing)
+	if report.Findings.Missing != missing || report.Affected != missing {
+		return own, fmt.Errorf("%d missing of %d affected events, but %d were planted", report.Findings.Missing, report.Affected, missing)
 	}
-	return nil
+	return own, nil
 }
