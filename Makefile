@@ -9,7 +9,7 @@ DIST ?= dist
 CA_BUNDLE ?= /etc/ssl/certs/ca-certificates.crt
 release_build = CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X main.version=$(VERSION)"
 
-.PHONY: build engine demo test test-short test-faults test-seeds test-truth test-release fuzz lint install dist rootfs-base rootfs rootfs-engine image image-engine bench picture
+.PHONY: build engine demo test test-short test-faults test-seeds test-truth test-release fuzz lint install dist rootfs-base rootfs rootfs-engine image image-engine bench bench-quick bench-drills bench-job picture
 
 build:
 	$(need_go)
@@ -117,9 +117,19 @@ image-engine:
 	$(call need,docker,install Docker)
 	docker build --file deploy/Dockerfile --build-arg VERSION=$(VERSION) --target engine --tag whrecon:local-engine .
 
-# See docs/figures.md. BENCHFLAGS=-h lists the sizes that can be set.
-bench: engine
-	go run ./bench $(BENCHFLAGS)
+# See docs/figures.md. BESIDE is the path of another build, to measure in the same run.
+bench: bench-drills bench-job
+
+# Every case, at sizes that take about five minutes.
+bench-quick:
+	$(MAKE) bench BENCHFLAGS="-rows 1200000 -small 500000 -runs 1 $(BENCHFLAGS)" JOBFLAGS="-days 4 -runs 3 $(JOBFLAGS)"
+
+# BENCHFLAGS=-h lists the sizes that can be set.
+bench-drills: engine
+	go run ./bench -beside "$(BESIDE)" $(BENCHFLAGS)
+
+bench-job: engine
+	go run ./bench/job -beside "$(BESIDE)" $(JOBFLAGS)
 
 # Redraws docs/report.png from the demo day. CI=true makes a missing Chromium an error.
 picture: engine

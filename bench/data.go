@@ -8,6 +8,8 @@ import (
 	"hash/crc32"
 	"slices"
 	"time"
+
+	"whrecon/bench/server"
 )
 
 const (
@@ -89,13 +91,13 @@ func (p pair) alone() pair {
 	return p
 }
 
-func (p pair) load(ctx context.Context, db *server) error {
+func (p pair) load(ctx context.Context, db *server.Server) error {
 	return errors.Join(p.sender.load(ctx, db), p.receiver.load(ctx, db))
 }
 
 // load makes the table unless it is there, with each day merged into one part.
-func (t table) load(ctx context.Context, db *server) error {
-	if exists, err := db.number(ctx, "EXISTS "+t.name()); err != nil || exists == 1 {
+func (t table) load(ctx context.Context, db *server.Server) error {
+	if exists, err := number(ctx, db, "EXISTS "+t.name()); err != nil || exists == 1 {
 		return err
 	}
 	base, engine := table{shape: t.shape}, "MergeTree ORDER BY "+t.shape.order
@@ -120,5 +122,5 @@ func (t table) load(ctx context.Context, db *server) error {
 			}
 		}
 	}
-	return db.script(ctx, append(script, "OPTIMIZE TABLE loading FINAL SETTINGS optimize_skip_merged_partitions = 1", "RENAME TABLE loading TO "+t.name()))
+	return db.Script(ctx, append(script, "OPTIMIZE TABLE loading FINAL SETTINGS optimize_skip_merged_partitions = 1", "RENAME TABLE loading TO "+t.name()))
 }

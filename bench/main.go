@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"runtime"
 
+	"whrecon/bench/server"
 	"whrecon/internal/source/engine"
 )
 
@@ -53,7 +54,7 @@ func run(ctx context.Context, o options) error {
 		return err
 	}
 	defer local.Close()
-	db, err := newServer(local)
+	db, err := server.New(local)
 	if err != nil {
 		return err
 	}

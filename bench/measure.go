@@ -13,6 +13,9 @@ import (
 	"slices"
 	"syscall"
 	"time"
+
+	"whrecon/bench/server"
+	"whrecon/internal/spool"
 )
 
 // result has a zero cost for the work that was not timed.
@@ -29,32 +32,32 @@ type work struct {
 	into *cost
 }
 
-func measure(ctx context.Context, db *server, c benchCase, o options) (r result, err error) {
+func measure(ctx context.Context, db *server.Server, c benchCase, o options) (r result, err error) {
 	r.benchCase = c
 	tables := c.tables()
 	if err := tables.load(ctx, db); err != nil {
 		return r, err
 	}
-	if r.missing, err = db.number(ctx, "SELECT uniqExact(event_id) FROM "+tables.sender.day()+" AND ("+cmp.Or(c.lost, "0")+")"); err != nil {
+	if r.missing, err = number(ctx, db, "SELECT uniqExact(event_id) FROM "+tables.sender.day()+" AND ("+cmp.Or(c.lost, "0")+")"); err != nil {
 		return r, err
 	}
-	sql := func(run func(context.Context, []string) error, statements []string) func() (cost, error) {
-		return func() (cost, error) { return cost{}, run(ctx, statements) }
+	sql := func(statements []string) func() (cost, error) {
+		return func() (cost, error) { return cost{}, save(ctx, db, statements) }
 	}
 	drill := func(binary string, tables pair) func() (cost, error) {
 		return func() (cost, error) { return runDrill(ctx, db, binary, tables, r.missing) }
 	}
 	// The floor goes first, and so warms the page cache.
-	all := []work{{"floor", sql(db.script, floor(tables.sender, tables.receiver)), &r.floor}, {"whrecon", drill(o.binary, tables), &r.drill}}
+	all := []work{{"floor", sql(floor(tables.sender, tables.receiver)), &r.floor}, {"whrecon", drill(o.binary, tables), &r.drill}}
 	if o.beside != "" {
 		all = append(all, work{"the other build", drill(o.beside, tables), &r.beside})
 	}
 	if o.baselines && !c.scaling {
-		all = append(all, work{"by hand", sql(db.script, byHand(tables.sender, tables.receiver)), &r.byHand})
+		all = append(all, work{"by hand", sql(byHand(tables.sender, tables.receiver)), &r.byHand})
 	}
 	switch c.yardstick {
 	case againstDump:
-		all = append(all, work{"dump", sql(db.save, dump(tables.sender, c.lost)), &r.against})
+		all = append(all, work{"dump", sql(dump(tables.sender, c.lost)), &r.against})
 	case againstAlone:
 		if err := tables.alone().load(ctx, db); err != nil {
 			return r, err
@@ -70,7 +73,7 @@ func measure(ctx context.Context, db *server, c benchCase, o options) (r result,
 }
 
 // inTurns lets the pieces of work take turns, so that a machine whose speed drifts is as slow for each.
-func inTurns(ctx context.Context, db *server, all []work, o options) error {
+func inTurns(ctx context.Context, db *server.Server, all []work, o options) error {
 	costs := make([][]cost, len(all))
 	for run := range o.runs {
 		for i, w := range all {
@@ -83,7 +86,7 @@ func inTurns(ctx context.Context, db *server, all []work, o options) error {
 			if !o.queries || run+1 < o.runs || spent.ownMemory == 0 {
 				continue
 			}
-			tasks, err := db.tasks(ctx)
+			tasks, err := loggedTasks(ctx, db)
 			if err != nil {
 				return err
 			}
@@ -93,8 +96,8 @@ func inTurns(ctx context.Context, db *server, all []work, o options) error {
 	return nil
 }
 
-func timeOnce(ctx context.Context, db *server, w work) (cost, error) {
-	if err := db.reset(ctx); err != nil {
+func timeOnce(ctx context.Context, db *server.Server, w work) (cost, error) {
+	if err := db.Reset(ctx); err != nil {
 		return cost{}, err
 	}
 	began := time.Now()
@@ -103,7 +106,7 @@ func timeOnce(ctx context.Context, db *server, w work) (cost, error) {
 		return cost{}, err
 	}
 	elapsed := time.Since(began)
-	spent, err := db.cost(ctx)
+	spent, err := loggedCost(ctx, db)
 	spent.elapsed, spent.cpu, spent.ownMemory = elapsed, spent.cpu+own.cpu, own.ownMemory
 	return spent, err
 }
@@ -117,8 +120,23 @@ func median(runs []cost) cost {
 	return middle
 }
 
+// save writes the answers of some queries to a temporary file.
+func save(ctx context.Context, db *server.Server, statements []string) error {
+	file, err := spool.TempFile()
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	for _, statement := range statements {
+		if err := db.Copy(ctx, file, statement); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // runDrill runs the whole command as a readonly user, and refuses a wrong answer.
-func runDrill(ctx context.Context, db *server, binary string, tables pair, missing uint64) (own cost, err error) {
+func runDrill(ctx context.Context, db *server.Server, binary string, tables pair, missing uint64) (own cost, err error) {
 	dir, err := os.MkdirTemp("", "whrecon-bench-")
 	if err != nil {
 		return own, err
@@ -131,7 +149,7 @@ func runDrill(ctx context.Context, db *server, binary string, tables pair, missi
 	}
 	var stdout bytes.Buffer
 	cmd := exec.CommandContext(ctx, binary, "drill", "--config", config, "--day", middleDay, "--now", now, "--json", "--out", filepath.Join(dir, "out"))
-	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), "WHRECON_WAREHOUSE_DSN="+db.readerDSN), &stdout, os.Stderr
+	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), "WHRECON_WAREHOUSE_DSN="+db.ReaderDSN), &stdout, os.Stderr
 	if err := cmd.Run(); err != nil && cmd.ProcessState.ExitCode() != 1 {
 		return own, err
 	}

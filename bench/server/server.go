@@ -3,6 +3,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -24,26 +25,40 @@ func New(local *engine.Engine) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	address.Path, address.RawQuery = "/", "wait_end_of_query=1"
+	address.Path, address.RawQuery = "/", ""
 	return &Server{address.String(), local.ReaderDSN()}, nil
 }
 
 // Query returns the answer as text.
 func (s *Server) Query(ctx context.Context, sql string) (string, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.url, strings.NewReader(sql))
+	var answer strings.Builder
+	err := s.post(ctx, &answer, s.url+"?wait_end_of_query=1", sql)
+	return answer.String(), err
+}
+
+// Copy writes the answer to w as it comes.
+func (s *Server) Copy(ctx context.Context, w io.Writer, sql string) error {
+	return s.post(ctx, w, s.url, sql)
+}
+
+func (s *Server) post(ctx context.Context, w io.Writer, address, sql string) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, strings.NewReader(sql))
 	if err != nil {
-		return "", err
+		return err
 	}
+	// Go would otherwise ask for gzip, and the server would spend its time on that.
+	request.Header.Set("Accept-Encoding", "identity")
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
-		return "", err
+		return err
 	}
 	defer response.Body.Close()
-	answer, err := io.ReadAll(response.Body)
-	if err == nil && response.StatusCode != http.StatusOK {
-		err = fmt.Errorf("%s: %s", sql, answer)
+	if response.StatusCode != http.StatusOK {
+		answer, err := io.ReadAll(response.Body)
+		return errors.Join(fmt.Errorf("%s: %s", sql, answer), err)
 	}
-	return string(answer), err
+	_, err = io.Copy(w, response.Body)
+	return err
 }
 
 // Script runs some statements in turn.
