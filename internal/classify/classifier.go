@@ -140,32 +140,40 @@ func (j Classifier) compare(rows recon.Sides[[]recon.Row]) recon.Finding {
 
 // due returns the sender's rows that are not in flight.
 func (j Classifier) due(rows recon.Sides[[]recon.Row]) []recon.Row {
-	inFlight := j.inFlightTest(rows)
-	return recon.FilterRows(rows.Sender, func(r *recon.Row) bool { return !inFlight(r) })
+	arrived := j.arrivalsOf(rows)
+	return recon.FilterRows(rows.Sender, func(r *recon.Row) bool { return !j.inFlight(r, arrived) })
 }
 
-// inFlightTest returns a test of whether a sender's row is recent and has not arrived.
-func (j Classifier) inFlightTest(rows recon.Sides[[]recon.Row]) func(*recon.Row) bool {
-	// Without versions, the receiver has caught up to the last row like its own.
-	var caughtUp *recon.Row
-	for i := 0; j.Rules.Unversioned() && len(rows.Receiver) > 0 && i < len(rows.Sender); i++ {
+// arrivals is what the receiver has of an event.
+type arrivals struct {
+	rows []recon.Row
+	// caughtUp is, without versions, the last of the sender's rows that is like the receiver's own last.
+	caughtUp *recon.Row
+}
+
+func (j Classifier) arrivalsOf(rows recon.Sides[[]recon.Row]) arrivals {
+	arrived := arrivals{rows: rows.Receiver}
+	for i := 0; len(rows.Receiver) > 0 && j.Rules.Unversioned() && i < len(rows.Sender); i++ {
 		if rows.Sender[i].Hash == recon.LastRow(rows.Receiver).Hash {
-			caughtUp = &rows.Sender[i]
+			arrived.caughtUp = &rows.Sender[i]
 		}
 	}
-	return func(row *recon.Row) bool {
-		switch {
-		case !j.View.Recent(row):
-			return false
-		case len(rows.Receiver) == 0:
-			return true
-		case j.Rules.Mode == recon.History:
-			return !j.holdsVersion(rows.Receiver, row)
-		case j.Rules.Unversioned():
-			return caughtUp == nil || !j.notAfter(row, caughtUp)
-		default:
-			return j.Rules.CompareVersions(row, recon.LastRow(rows.Receiver)) > 0
-		}
+	return arrived
+}
+
+// inFlight reports whether a sender's row is recent and has not arrived.
+func (j Classifier) inFlight(row *recon.Row, arrived arrivals) bool {
+	switch {
+	case !j.View.Recent(row):
+		return false
+	case len(arrived.rows) == 0:
+		return true
+	case j.Rules.Mode == recon.History:
+		return !j.holdsVersion(arrived.rows, row)
+	case j.Rules.Unversioned():
+		return arrived.caughtUp == nil || !j.notAfter(row, arrived.caughtUp)
+	default:
+		return j.Rules.CompareVersions(row, recon.LastRow(arrived.rows)) > 0
 	}
 }
 
@@ -190,6 +198,9 @@ func (j Classifier) replacedDuringDrill(rows recon.Sides[[]recon.Row]) bool {
 // recorded last, and only the current state where states have no version.
 func (j Classifier) lostVersions(due []recon.Row) []recon.Row {
 	inWindow := recon.FilterRows(due, j.View.InWindow)
+	if len(inWindow) == 1 {
+		return inWindow
+	}
 	lost := make([]recon.Row, 0, len(inWindow))
 	for i := range inWindow {
 		if i+1 == len(inWindow) || inWindow[i].Version != inWindow[i+1].Version {
@@ -210,17 +221,28 @@ func (j Classifier) unsettled(f *recon.Finding, receiver []recon.Row) bool {
 // locate dates a finding by the rows that are wrong: the sender's unpaired
 // ones, or else the receiver's, or else (both sides alike) all of them.
 func (j Classifier) locate(result *Result) {
-	var unpaired recon.Sides[[]recon.Row]
-	for _, l := range result.Unmatched {
-		if l.Class != recon.ClassInFlight && l.Class != recon.ClassTolerated {
-			*unpaired.Of(l.Side) = append(*unpaired.Of(l.Side), *l.Row)
+	var first, last *recon.Row
+	include := func(row *recon.Row) {
+		if first == nil || row.OccurredAt.Before(first.OccurredAt) {
+			first = row
+		}
+		if last == nil || row.OccurredAt.After(last.OccurredAt) {
+			last = row
 		}
 	}
-	for _, rows := range [...][]recon.Row{unpaired.Sender, unpaired.Receiver, result.Counted.Sender, result.Counted.Receiver} {
-		if len(rows) > 0 {
-			byTime := func(a, b recon.Row) int { return a.OccurredAt.Compare(b.OccurredAt) }
-			result.Where, result.Last = slices.MinFunc(rows, byTime), slices.MaxFunc(rows, byTime).OccurredAt
-			return
+	for _, side := range recon.BothSides {
+		located := first != nil
+		for _, l := range result.Unmatched {
+			if !located && l.Side == side && l.Class != recon.ClassInFlight && l.Class != recon.ClassTolerated {
+				include(l.Row)
+			}
 		}
 	}
+	for _, side := range recon.BothSides {
+		rows, located := *result.Counted.Of(side), first != nil
+		for i := 0; !located && i < len(rows); i++ {
+			include(&rows[i])
+		}
+	}
+	result.Where, result.Last = *first, last.OccurredAt
 }

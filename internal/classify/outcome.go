@@ -27,6 +27,9 @@ type Outcome struct {
 
 // Find looks for an event among the receiver's rows.
 func (x *Index) Find(event *MatchEvent) (o Outcome) {
+	if x.rows == 0 {
+		return o
+	}
 	rows := make([]*MatchRow, len(event.Rows))
 	for i := range rows {
 		rows[i] = &event.Rows[i]
@@ -160,6 +163,9 @@ func olderFirst(a, b *MatchRow) int {
 }
 
 func listTwins(found map[*MatchRow]recon.Twin) (twins []recon.Twin) {
+	if len(found) == 0 {
+		return nil
+	}
 	for _, row := range slices.SortedFunc(maps.Keys(found), olderFirst) {
 		listed := slices.ContainsFunc(twins, func(twin recon.Twin) bool { return twin.ID == row.ID })
 		if !listed && len(twins) < keptTwins {

@@ -26,8 +26,11 @@ func (j Classifier) unmatchedRows(counted, all, beforeCutoff recon.Sides[[]recon
 	pairingOf := j.pairings(counted, own)
 	for _, side := range recon.BothSides {
 		rows := *counted.Of(side)
+		if len(rows) == 0 {
+			continue
+		}
 		unpaired := unpairedCopies(rows, *counted.Of(side.Other()), pairingOf)
-		classOf := j.classOfRows(side, all, beforeCutoff)
+		classes := j.rowClasses(side, all, beforeCutoff)
 		// A version's first copy is the one that was paired, if any was.
 		seen := map[slot]bool{}
 		for i := range rows {
@@ -44,7 +47,7 @@ func (j Classifier) unmatchedRows(counted, all, beforeCutoff recon.Sides[[]recon
 				continue
 			}
 			row := &rows[i]
-			class, whole := classOf(row)
+			class, whole := classes.of(row)
 			if !whole {
 				s := j.slotOf(side, row)
 				if !seen[s] {
@@ -96,45 +99,64 @@ func unpairedCopies(rows, others []recon.Row, pairingOf func(*recon.Row) pairing
 	return left
 }
 
-// classOfRows returns the function that classes a side's unpaired rows. Whole is false for
-// the classes that rank below a repeated copy, and so take only a version's first.
-func (j Classifier) classOfRows(side recon.Side, all, beforeCutoff recon.Sides[[]recon.Row]) func(*recon.Row) (class recon.Class, whole bool) {
-	others, inFlight := *all.Of(side.Other()), j.inFlightTest(beforeCutoff)
-	landed := j.landedTest(others, *beforeCutoff.Of(side.Other()))
-	// Where only current states are compared, an earlier one is superseded, though not by a row in flight.
-	due := beforeCutoff.Receiver
+// rowClasses classes a side's unpaired rows.
+type rowClasses struct {
+	Classifier
+	side recon.Side
+	// others are the other side's rows, and settled those of them from before the cutoff.
+	others, settled []recon.Row
+	// contents and settledContents count them by hash, where some landed and there is no version to tell which.
+	contents, settledContents map[uint64]uint64
+	arrived                   arrivals
+	// due are the side's own rows that can supersede another, which a row in flight cannot.
+	due []recon.Row
+}
+
+func (j Classifier) rowClasses(side recon.Side, all, beforeCutoff recon.Sides[[]recon.Row]) rowClasses {
+	c := rowClasses{
+		Classifier: j, side: side, others: *all.Of(side.Other()), settled: *beforeCutoff.Of(side.Other()),
+		arrived: j.arrivalsOf(beforeCutoff), due: beforeCutoff.Receiver,
+	}
 	if side == recon.Sender {
-		due = j.due(beforeCutoff)
+		c.due = j.due(beforeCutoff)
 	}
-	superseded := func(row *recon.Row) bool {
-		return j.Rules.Mode == recon.Current && len(due) > 0 && j.slotOf(side, row) != j.slotOf(side, recon.LastRow(due))
+	if len(c.others) != len(c.settled) && !j.Rules.Compared.Has(recon.StatusVersion) {
+		c.contents, c.settledContents = recon.CopiesByContent(c.others), recon.CopiesByContent(c.settled)
 	}
-	return func(row *recon.Row) (recon.Class, bool) {
-		switch {
-		case side == recon.Sender && inFlight(row):
-			return recon.ClassInFlight, true
-		case len(others) == 0 && side == recon.Sender:
-			return recon.ClassMissing, true
-		case len(others) == 0:
-			return recon.ClassExtra, true
-		case landed(row):
-			return recon.ClassInFlight, true
-		case !j.holdsVersion(others, row) || superseded(row):
-			return recon.ClassVersion, false
-		default:
-			return recon.ClassChanged, false
-		}
+	return c
+}
+
+// of classes a row. Whole is false for the classes that rank below a repeated copy, and so take only a version's first.
+func (c *rowClasses) of(row *recon.Row) (class recon.Class, whole bool) {
+	switch {
+	case c.side == recon.Sender && c.inFlight(row, c.arrived):
+		return recon.ClassInFlight, true
+	case len(c.others) == 0 && c.side == recon.Sender:
+		return recon.ClassMissing, true
+	case len(c.others) == 0:
+		return recon.ClassExtra, true
+	case c.landed(row):
+		return recon.ClassInFlight, true
+	case !c.holdsVersion(c.others, row) || c.superseded(row):
+		return recon.ClassVersion, false
+	default:
+		return recon.ClassChanged, false
 	}
 }
 
-// landedTest returns a test of whether a row's partner reached the other side during the drill.
-func (j Classifier) landedTest(all, beforeCutoff []recon.Row) func(*recon.Row) bool {
+// superseded reports whether a row is an earlier state, where only current ones are compared.
+func (c *rowClasses) superseded(row *recon.Row) bool {
+	return c.Rules.Mode == recon.Current && len(c.due) > 0 && c.slotOf(c.side, row) != c.slotOf(c.side, recon.LastRow(c.due))
+}
+
+// landed reports whether a row's partner reached the other side during the drill.
+func (c *rowClasses) landed(row *recon.Row) bool {
 	switch {
-	case len(all) == len(beforeCutoff):
-		return func(*recon.Row) bool { return false }
-	case j.Rules.Compared.Has(recon.StatusVersion):
-		return func(row *recon.Row) bool { return !j.holdsVersion(beforeCutoff, row) && j.holdsVersion(all, row) }
+	case len(c.others) == len(c.settled):
+		return false
+	case c.Rules.Compared.Has(recon.StatusVersion):
+		return !c.holdsVersion(c.settled, row) && c.holdsVersion(c.others, row)
+	default:
+		return c.settledContents[row.Hash] == 0 && c.contents[row.Hash] > 0
 	}
-	before, now := recon.CopiesByContent(beforeCutoff), recon.CopiesByContent(all)
-	return func(row *recon.Row) bool { return before[row.Hash] == 0 && now[row.Hash] > 0 }
 }

@@ -31,6 +31,9 @@ func appendValue(packed []byte, role Role, text string) []byte {
 
 // cut splits off the first name or text. Empty Values give empty text.
 func (v Values) cut() (first string, rest Values) {
+	if v != "" && v[0] < 0x80 {
+		return string(v[1 : 1+int(v[0])]), v[1+int(v[0]):]
+	}
 	length, size := binary.Uvarint([]byte(v[:min(len(v), binary.MaxVarintLen32)]))
 	end := size + int(length)
 	return string(v[size:end]), v[end:]

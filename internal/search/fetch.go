@@ -24,6 +24,7 @@ type fetched struct {
 	shown map[uint64]bool
 	// someAbsent says that it showed no row of some event.
 	someAbsent bool
+	someExtra  bool
 	// values has each ID's values of Searcher.Split.
 	values recon.Sides[map[string][]string]
 
@@ -43,7 +44,7 @@ func (s *Searcher) fetch(ctx context.Context, events *spool.Sorter) (*fetched, e
 	f.values = recon.Sides[map[string][]string]{Sender: map[string][]string{}, Receiver: map[string][]string{}}
 	f.index.MergesAcrossFilter = s.Plan.MergesAcrossFilter()
 	err := EachTarget(events, func(_ []byte, e *Target) error {
-		f.someAbsent = f.someAbsent || !e.Extra && !e.Shown
+		f.someAbsent, f.someExtra = f.someAbsent || !e.Extra && !e.Shown, f.someExtra || e.Extra
 		for _, row := range e.Rows {
 			if e.Extra {
 				f.next.Sender.Add(row.Keys, EventLevels...)
@@ -73,6 +74,9 @@ func (s *Searcher) fetch(ctx context.Context, events *spool.Sorter) (*fetched, e
 func (s *Searcher) findSenders(ctx context.Context, events *spool.Sorter, f *fetched) error {
 	// A retry that arrived shows in the receiver's payload hashes, if those are the sender's.
 	blind := !s.Plan.Rules.Compared.Has(recon.PayloadHash)
+	if !s.Others && !s.Retries && !blind && f.index.Len() == 0 {
+		return s.read(ctx, recon.Sender, f)
+	}
 	err := EachTarget(events, func(_ []byte, e *Target) error {
 		for i := 0; !e.Extra && i < len(e.Rows); i++ {
 			if s.Others {

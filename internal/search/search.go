@@ -94,10 +94,11 @@ func (s *Target) Encode(e spool.Encoder) spool.Encoder {
 	return e
 }
 
-func decodeTarget(record []byte) *Target {
+func (s *Target) decode(record []byte) {
 	d := spool.Decode(record)
-	s := &Target{MatchEvent: classify.MatchEvent{ID: d.Text(), Shown: d.Flag(), Stale: d.Flag()}, Extra: d.Flag(), Behind: d.Flag()}
-	s.Rows = make([]classify.MatchRow, d.Small())
+	s.ID, s.Shown, s.Stale, s.Extra, s.Behind = d.Text(), d.Flag(), d.Flag(), d.Flag(), d.Flag()
+	rows := int(d.Small())
+	s.Rows = slices.Grow(s.Rows[:0], rows)[:rows]
 	for i := range s.Rows {
 		s.Rows[i] = classify.MatchRow{
 			ID: s.ID, Keys: d.MatchKeys(), Type: d.Number(), Money: d.Number(), Status: d.Number(), Letters: uint32(d.Small()),
@@ -105,12 +106,15 @@ func decodeTarget(record []byte) *Target {
 			Minor: math.Float64frombits(d.Small()), Slack: math.Float64frombits(d.Small()),
 		}
 	}
-	return s
 }
 
-// EachTarget visits the targets in a sorter.
+// EachTarget visits the targets in a sorter. Each is only valid during the call.
 func EachTarget(events *spool.Sorter, visit func(key []byte, s *Target) error) error {
-	return events.Each(func(key, record []byte) error { return visit(key, decodeTarget(record)) })
+	var target Target
+	return events.Each(func(key, record []byte) error {
+		target.decode(record)
+		return visit(key, &target)
+	})
 }
 
 // Ask answers a few events, in their order.
@@ -190,7 +194,7 @@ func (s *Searcher) answerPart(ctx context.Context, events *spool.Sorter, visit f
 		}
 		return errors.Join(ctx.Err(), visit(key, a))
 	})
-	if err != nil {
+	if err != nil || !found.someExtra {
 		return err
 	}
 	return EachTarget(events, func(key []byte, e *Target) error {
