@@ -36,30 +36,38 @@ func TestARowLandsInAQuietWindow(t *testing.T) {
 	kept, lost := sale("kept", noon), sale("lost", noon)
 	again, replay := kept, lost
 	again.Recorded, replay.Recorded, replay.ID = time.Now(), time.Now(), "another"
+	stray := sale("stray", noon)
+	stray.Recorded = time.Now()
 	update := kept.next("approved", time.Now())
 	for name, c := range map[string]struct {
 		task           string
 		sent, received []row
 		want           findings
 	}{
-		"an update at the receiver first": {"totals", nil, []row{update}, findings{Missing: 1}},
-		"a copy on both sides":            {"totals", []row{again}, []row{again}, findings{Missing: 1}},
-		"a copy between two rungs":        {"anti_join", nil, []row{again}, findings{Missing: 1}},
-		"a replay of the lost event":      {"twins", nil, []row{replay}, findings{Rekeyed: 1}},
+		"an update at the receiver first":   {"totals", nil, []row{update}, findings{Missing: 1}},
+		"a copy on both sides":              {"totals", []row{again}, []row{again}, findings{Missing: 1}},
+		"another ID before IDs are counted": {"repeats", nil, []row{stray}, findings{Missing: 1}},
+		"a copy between two rungs":          {"anti_join", nil, []row{again}, findings{Missing: 1}},
+		"a replay of the lost event":        {"twins", nil, []row{replay}, findings{Rekeyed: 1}},
 	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			w := newWarehouse(t)
-			w.pair([]row{kept, lost}, []row{kept})
-			rep := w.drill(drill{dsn: w.before(1, c.task, func() {
-				for table, rows := range map[string][]row{"sent": c.sent, "received": c.received} {
-					if len(rows) > 0 {
-						w.insert(table, standard, rows...)
+		// A large window is first counted without the cutoff.
+		for _, largeRows := range []string{"1", "100"} {
+			t.Run(name+", large from "+largeRows, func(t *testing.T) {
+				t.Parallel()
+				w := newWarehouse(t)
+				w.pair([]row{kept, lost}, []row{kept})
+				rep := w.drill(drill{env: []string{"WHRECON_SHORTCUT_ROWS=" + largeRows}, dsn: w.before(1, c.task, func() {
+					for table, rows := range map[string][]row{"sent": c.sent, "received": c.received} {
+						if len(rows) > 0 {
+							w.insert(table, standard, rows...)
+						}
 					}
-				}
-			})}).finds(c.want)
-			equal(t, "rows", []int{rep.Totals.Sender.Rows, rep.Totals.Receiver.Rows}, []int{2, 1})
-			equal(t, "attempts", rep.Trail[len(rep.Trail)-1].Attempt, 1)
-		})
+				})}).finds(c.want)
+				equal(t, "rows", []int{rep.Totals.Sender.Rows, rep.Totals.Receiver.Rows}, []int{2, 1})
+				spared := largeRows == "1" && c.task != "totals"
+				equal(t, "the receiver's totals have the cutoff", strings.Contains(rep.steps("totals")[1].SQL, "recorded_at"), !spared)
+				equal(t, "attempts", rep.Trail[len(rep.Trail)-1].Attempt, 1)
+			})
+		}
 	}
 }

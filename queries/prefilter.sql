@@ -1,7 +1,7 @@
--- In which buckets do the sides hold other IDs, or an ID another number of times?
--- Reads sender and receiver: for each bucket of IDs, the sum of its rows' keys.
+-- In which buckets do the sides hold other IDs or versions, or an ID another number of times?
+-- Reads sender and receiver: for each bucket of IDs, the sum of its rows' hashes of ID and version.
 -- Columns: the bucket.
-SELECT toUInt64(bucket)
+SELECT toUInt16(bucket)
 FROM (
     SELECT _wh_bucket AS bucket, _wh_keys AS signed_keys FROM sender
     UNION ALL

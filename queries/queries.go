@@ -36,6 +36,8 @@ var (
 	AntiJoin recon.SQL
 	//go:embed anti_join_current.sql
 	AntiJoinCurrent recon.SQL
+	//go:embed anti_join_versions.sql
+	AntiJoinVersions recon.SQL
 	//go:embed anti_join_states.sql
 	AntiJoinStates recon.SQL
 	//go:embed superseded.sql

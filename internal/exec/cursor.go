@@ -105,6 +105,9 @@ func externalTables(lists []planner.Table) ([]*ext.Table, error) {
 		if list.Hours != nil {
 			types, data = append(types, "Int32"), append(data, list.Hours)
 		}
+		if list.Buckets != nil {
+			types, data = append(types, "UInt16"), append(data, list.Buckets)
+		}
 		for _, texts := range list.Texts {
 			types, data = append(types, "String"), append(data, texts)
 		}

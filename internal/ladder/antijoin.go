@@ -18,122 +18,110 @@ type joiner struct {
 	candidates *candidateKeys
 	ledger     *ledgers
 
-	// prefiltered holds the segments whose IDs were only counted, and rejoining is
-	// set once some of them get the whole anti-join.
-	prefiltered narrowing
-	rejoining   bool
+	// guessed holds the segments that were joined by ID alone.
+	guessed narrowing
+	// superseded holds the sums of earlier versions, for the ledger.
+	superseded []planner.Superseded
+	// named counts the IDs that differ, and altered those of them that both sides hold equally often.
+	named, altered uint64
 	// shipped counts the IDs that a side sent to the other's server.
 	shipped recon.Sides[uint64]
 }
 
-// joined is what an anti-join showed.
-type joined struct {
-	trail.Outcome
-	// altered counts the IDs that both sides hold equally often.
-	altered uint64
-}
-
-// antiJoin is rung 5: it names the IDs that differ in the narrowed segments.
-// Its first slice shows whether the prefilter is worth trying on the rest.
+// antiJoin is rung 5: it names the IDs that differ in the narrowed segments. It tries the IDs
+// alone where the columns that it spares are worth a second look-up, should that not be enough.
 func (j *joiner) antiJoin(ctx context.Context, n narrowing) error {
-	size := j.form.quickSliceRows()
-	front, rest := n.cut(size)
-	switch small := rest.rows() < prefilteredSlices*size; {
-	case !j.joinsByID(), small && !j.grouping:
-		return j.joinAll(ctx, n)
-	case small:
-		// The job meets the same few losses again and again, and pays for each byte that it reads.
-		if err := j.joinByID(ctx, n.without(even), nil); err != nil {
+	large := j.form.isLarge(n)
+	switch {
+	case j.Trail.Conns.CrossServer(), j.form.byState && j.form.history == "", !large && !j.grouping:
+		return j.joinContents(ctx, n)
+	// Where a slice reads the tables whole, counts that differ throughout are sign enough.
+	case j.form.byState, j.form.unordered && !slices.ContainsFunc(n.segments, even):
+		return j.joinByID(ctx, n, 0)
+	// The job meets the same few losses again and again, and pays for each byte that it reads.
+	case !large:
+		if err := j.joinContents(ctx, n.without(func(c recon.Compared) bool { return !even(c) })); err != nil {
 			return err
 		}
-		return j.joinAll(ctx, n.without(func(c recon.Compared) bool { return !even(c) }))
+		return j.joinByID(ctx, n.without(even), 0)
 	}
-	// Where a slice reads the tables whole, counts that differ throughout are sign enough.
-	if j.form.unordered && !slices.ContainsFunc(n.segments, even) {
-		front, rest = narrowing{}, n
-	}
-	found, err := j.join(ctx, front)
-	if err == nil && found.altered == 0 {
-		rest, err = j.bucketPrefilter(ctx, rest, float64(found.Differing)/float64(max(1, front.rows())))
-	}
-	if err != nil {
+	front, rest := n.cut(j.form.quickSliceRows() / trialShare)
+	if err := j.joinContents(ctx, front); err != nil {
 		return err
 	}
-	return j.joinAll(ctx, rest)
+	if j.altered > 0 {
+		return j.joinContents(ctx, rest)
+	}
+	return j.joinByID(ctx, rest, float64(j.named)/float64(front.rows()))
 }
 
 func even(c recon.Compared) bool { return c.Checksums.Sender.Rows == c.Checksums.Receiver.Rows }
 
-func (j *joiner) joinAll(ctx context.Context, n narrowing) error {
+// joinContents compares the hashes of whole rows.
+func (j *joiner) joinContents(ctx context.Context, n narrowing) error {
+	if j.Trail.Conns.CrossServer() {
+		return j.eachSpan(n, func(front narrowing) error { return j.antiJoinCrossServer(ctx, front) })
+	}
+	return j.eachSlice(n, func(scope planner.Scope) error {
+		if j.form.byState {
+			return j.run(ctx, j.Plan.AntiJoinCurrent(scope, j.form.repeated))
+		}
+		return j.run(ctx, j.Plan.AntiJoin(scope))
+	})
+}
+
+// eachSpan takes some hours at a time.
+func (j *joiner) eachSpan(n narrowing, join func(narrowing) error) error {
 	for len(n.segments) > 0 {
 		var front narrowing
 		front, n = n.cut(j.form.sliceRows())
-		if _, err := j.join(ctx, front); err != nil {
+		if err := join(front); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// join takes some hours, in slices by the ID's hash if they do not fit in memory.
-func (j *joiner) join(ctx context.Context, n narrowing) (all joined, err error) {
-	switch {
-	case len(n.segments) == 0:
-		return all, nil
-	case j.Trail.Conns.CrossServer():
-		return all, j.antiJoinCrossServer(ctx, n)
-	}
-	scope := n.scope(&j.View)
-	for _, scope.Slice = range planner.Slices(n.rows()*j.form.rowBytes(), j.Memory) {
-		found, err := j.joinSlice(ctx, scope)
-		if err != nil {
-			return all, err
+// eachSlice cuts the spans further, by the ID's hash, if they do not fit in memory.
+func (j *joiner) eachSlice(n narrowing, join func(planner.Scope) error) error {
+	return j.eachSpan(n, func(front narrowing) error {
+		scope := front.scope(&j.View)
+		for _, scope.Slice = range planner.Slices(front.rows()*j.form.rowBytes(), j.Memory) {
+			if err := join(scope); err != nil {
+				return err
+			}
 		}
-		all.Differing, all.altered = all.Differing+found.Differing, all.altered+found.altered
-	}
-	return all, nil
+		return nil
+	})
 }
 
-func (j *joiner) joinSlice(ctx context.Context, scope planner.Scope) (found joined, err error) {
-	var query planner.Query[planner.Difference]
-	if j.form.byState {
-		query = j.Plan.AntiJoinCurrent(scope, j.form.repeated)
-	} else {
-		query = j.Plan.AntiJoin(scope)
-	}
-	if j.rejoining {
-		found.Note = "the first filter did not explain some hours, so their rows' contents were compared too"
-	}
-	name := j.candidateAdder(&found, j.form.byState)
-	err = exec.Each(ctx, j.Trail.OnSuccess(&found.Outcome), query, func(d planner.Difference) error {
+func (j *joiner) run(ctx context.Context, query planner.Query[planner.Difference]) error {
+	var found trail.Outcome
+	return exec.Each(ctx, j.Trail.OnSuccess(&found), query, func(d planner.Difference) error {
 		if d.Superseded != nil {
-			j.enterSuperseded(*d.Superseded)
+			j.superseded = append(j.superseded, *d.Superseded)
 			return nil
 		}
-		err := name(d)
-		if j.rejoining {
-			found.Differing = found.altered
-		}
-		return err
+		return j.addCandidate(d, &found)
 	})
-	return found, err
 }
 
-// candidateAdder makes a candidate of each ID that an anti-join names.
-func (j *joiner) candidateAdder(found *joined, current bool) func(planner.Difference) error {
-	return func(s planner.Difference) error {
-		found.Differing++
-		if s.Even {
-			found.altered++
-		}
-		if !current {
-			s.Hour = everyHour
-		}
-		return j.candidates.add(candidateKey{s.Key, s.Hour})
+func (j *joiner) addCandidate(d planner.Difference, found *trail.Outcome) error {
+	found.Differing++
+	j.named++
+	if d.Even {
+		j.altered++
 	}
+	if !j.form.byState {
+		d.Hour = everyHour
+	}
+	return j.candidates.add(candidateKey{d.Key, d.Hour})
 }
 
-func (j *joiner) enterSuperseded(s planner.Superseded) {
-	rows := s.Amounts.RowSum(s.Rows, s.Fingerprint, (*j.currencies.Of(s.Side))[s.CurrencyKey])
-	j.ledger.AddSum(j.byValue.Of(s.Side).byKey[s.CurrencyKey], s.Hour, s.Side, recon.ClassVersion, rows)
+// enterSuperseded adds the sums of earlier versions to the ledger.
+func (j *joiner) enterSuperseded() {
+	for _, s := range j.superseded {
+		rows := s.Amounts.RowSum(s.Rows, s.Fingerprint, (*j.currencies.Of(s.Side))[s.CurrencyKey])
+		j.ledger.AddSum(j.byValue.Of(s.Side).byKey[s.CurrencyKey], s.Hour, s.Side, recon.ClassVersion, rows)
+	}
 }

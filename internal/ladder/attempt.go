@@ -48,13 +48,14 @@ func (d *Session) locate(ctx context.Context, hours narrowing) (a *attempt, err 
 		return a, err
 	}
 	a.shipped = join.shipped
+	join.enterSuperseded()
 	if err := a.events.lookUp(ctx, candidates); err != nil || len(a.events.placeholders) > 0 {
 		return a, err
 	}
 	return a, d.balance(ctx, a, join)
 }
 
-// balance finds the hours that are off. It first repairs those in which only the prefilter missed an event.
+// balance finds the hours that are off. It first repairs those in which only the join by ID missed an event.
 func (d *Session) balance(ctx context.Context, a *attempt, join *joiner) error {
 	if a.counts.changed {
 		a.unbalanced = d.View.Grid.Hours()
@@ -66,6 +67,7 @@ func (d *Session) balance(ctx context.Context, a *attempt, join *joiner) error {
 	}
 	if rejoined {
 		a.events.reset()
+		join.enterSuperseded()
 		if err := a.events.lookUp(ctx, join.candidates); err != nil {
 			return err
 		}

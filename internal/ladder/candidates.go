@@ -33,6 +33,15 @@ func (s *candidateKeys) add(one candidateKey) error {
 	return s.sorter.Add(s.key, nil)
 }
 
+// count returns the number of IDs.
+func (s *candidateKeys) count() (ids uint64, err error) {
+	err = s.batches(1, func(batch) error {
+		ids++
+		return nil
+	})
+	return ids, err
+}
+
 // batch is some candidates, in the order of their keys.
 type batch struct {
 	keys []uint64

@@ -77,12 +77,11 @@ func (j *joiner) readKeyBatch(ctx context.Context, c planner.RemoteJoin, expecte
 }
 
 func (j *joiner) joinKeyBatch(ctx context.Context, c planner.RemoteJoin, keyBatch planner.KeyBatch) error {
-	var found joined
+	var found trail.Outcome
 	var settled recon.Sides[planner.SettledEvents]
-	name := j.candidateAdder(&found, c.Current)
-	err := exec.Each(ctx, j.Trail.OnSuccess(&found.Outcome), j.Plan.RemoteAntiJoin(c, keyBatch), func(d planner.Difference) error {
+	err := exec.Each(ctx, j.Trail.OnSuccess(&found), j.Plan.RemoteAntiJoin(c, keyBatch), func(d planner.Difference) error {
 		if d.EarlierAt == "" {
-			return name(d)
+			return j.addCandidate(d, &found)
 		}
 		events := settled.Of(d.EarlierAt)
 		events.Keys, events.Hours = append(events.Keys, d.Key), append(events.Hours, int32(d.Hour))
@@ -98,7 +97,7 @@ func (j *joiner) joinKeyBatch(ctx context.Context, c planner.RemoteJoin, keyBatc
 		}
 		summed := trail.Outcome{Examined: uint64(len(events.Keys))}
 		err := exec.Each(ctx, j.Trail.OnSuccess(&summed), j.Plan.Superseded(side, c.Scope, events), func(s planner.Superseded) error {
-			j.enterSuperseded(s)
+			j.superseded = append(j.superseded, s)
 			return nil
 		})
 		if err != nil {

@@ -27,6 +27,28 @@ func (d *Session) SetCutoff(ctx context.Context, side recon.Side, canCutOff bool
 		*d.mergeable.Of(side) = true
 		cutoff.After, err = exec.One(ctx, d.Trail.Always(&trail.Outcome{}), d.Plan.LatestStored(side, &d.View))
 	}
+	if cutoff.Hides && !*d.Rules.Final.Of(side) && 2*delay.Rows > d.largeRows() && d.View.Began.Sub(cutoff.After) > quietTime {
+		*d.quietRows.Of(side) = delay.Rows
+	}
+	return err
+}
+
+// quietTime without a new row makes one during the drill unlikely.
+const quietTime = time.Hour
+
+// sparingCutoff runs a count of a whole side. In a large and quiet window it first leaves out the cutoff,
+// which costs a column. If the count then has as many rows as there were at the cutoff, none has landed.
+func (d *Session) sparingCutoff(side recon.Side, count func() (asBefore bool, err error)) error {
+	if cutoff := d.View.Cutoffs.Of(side); *d.quietRows.Of(side) > 0 && d.Trail.Attempt == 1 {
+		cutoff.Hides = false
+		asBefore, err := count()
+		cutoff.Hides = true
+		if err != nil || asBefore {
+			return err
+		}
+		*d.quietRows.Of(side) = 0
+	}
+	_, err := count()
 	return err
 }
 

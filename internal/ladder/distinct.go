@@ -24,7 +24,7 @@ type distinctCounts struct {
 	// ids is nil for a side whose count follows from the other's and the classified IDs.
 	ids recon.Sides[*uint64]
 	// history marks a side with a version and more rows than IDs.
-	history  bool
+	history  recon.Sides[bool]
 	repeated []uint64
 	overflow bool
 	// changed is set if the rows no longer fit the totals. Even with no cutoff, only new events change a replacing side's count.
@@ -49,22 +49,34 @@ func (d *Session) countDistinct(ctx context.Context, hours narrowing, candidates
 // side's count is enough wherever an ID that the other side holds differently
 // is sure to be classified.
 func (c *idCounter) run(ctx context.Context, agree bool) error {
-	sides := []recon.Side{recon.Receiver}
-	switch {
-	case !c.Plan.SameVersions(), !agree && c.Rules.Mode == recon.Current && c.Rules.Compared.Has(recon.StatusVersion):
-		sides = recon.BothSides[:]
-	case c.keyedRows(recon.Sender) < c.keyedRows(recon.Receiver):
-		sides = []recon.Side{recon.Sender}
+	first := recon.Receiver
+	if c.keyedRows(recon.Sender) < c.keyedRows(recon.Receiver) {
+		first = recon.Sender
 	}
-	for _, side := range sides {
-		ids, err := c.countIDs(ctx, side)
-		if err != nil {
-			return err
-		}
-		*c.counts.ids.Of(side) = &ids
-		c.counts.history = c.counts.history || ids < c.keyedRows(side) && c.Rules.Mapped.Of(side).Has(recon.StatusVersion)
+	err := c.countIDs(ctx, first)
+	switch {
+	case err != nil:
+	case !c.Plan.SameVersions():
+		err = c.countIDs(ctx, first.Other())
+	case !agree && c.Rules.Mode == recon.Current && c.Rules.Compared.Has(recon.StatusVersion):
+		err = c.checkVersions(ctx, first.Other())
+	}
+	if err != nil {
+		return err
 	}
 	return c.findAmbiguousHistories(ctx)
+}
+
+// checkVersions finds the repeated versions of a side whose IDs need no count. The anti-join
+// would set them aside with the earlier ones.
+func (c *idCounter) checkVersions(ctx context.Context, side recon.Side) error {
+	if c.keepsVersions(side) {
+		if distinct, err := c.proveDistinct(ctx, side, planner.OfVersions); err != nil || distinct {
+			*c.counts.history.Of(side) = true
+			return err
+		}
+	}
+	return c.countIDs(ctx, side)
 }
 
 // findAmbiguousHistories makes candidates of the sender's IDs whose rows may be separate payments.
@@ -98,42 +110,52 @@ func (c *idCounter) addRepeated(key uint64) error {
 	return c.candidates.add(candidateKey{key: key, hour: noHour})
 }
 
-func (c *idCounter) countIDs(ctx context.Context, side recon.Side) (uint64, error) {
+func (c *idCounter) countIDs(ctx context.Context, side recon.Side) error {
 	expected := c.keyedRows(side)
+	*c.counts.ids.Of(side) = &expected
 	if expected == 0 {
-		return 0, nil
+		return nil
 	}
 	if !c.keepsVersions(side) {
-		if distinct, err := c.proveDistinct(ctx, side, expected); err != nil || distinct {
-			return expected, err
+		if distinct, err := c.proveDistinct(ctx, side, planner.OfIDs); err != nil || distinct {
+			return err
 		}
 	}
 	rows, ids, err := c.findRepeats(ctx, side, expected)
 	c.counts.changed = c.counts.changed || rows != expected
-	return ids, err
+	*c.counts.ids.Of(side), *c.counts.history.Of(side) = &ids, ids < expected && c.Rules.Mapped.Of(side).Has(recon.StatusVersion)
+	return err
 }
 
-// proveDistinct is the cheap proof that every row has an ID of its own.
-func (c *idCounter) proveDistinct(ctx context.Context, side recon.Side, expected uint64) (bool, error) {
+// proveDistinct is the cheap proof that every row has a key of its own.
+func (c *idCounter) proveDistinct(ctx context.Context, side recon.Side, keys planner.KeyKind) (distinct bool, err error) {
+	var changed bool
+	err = c.sparingCutoff(side, func() (bool, error) {
+		var rows uint64
+		rows, distinct, err = c.countKeys(ctx, side, keys)
+		changed = distinct && rows != c.keyedRows(side)
+		return !changed, err
+	})
+	c.counts.changed = c.counts.changed || changed
+	return distinct, err
+}
+
+// countKeys stops at the first slice in which some key has two rows.
+func (c *idCounter) countKeys(ctx context.Context, side recon.Side, keys planner.KeyKind) (rows uint64, distinct bool, err error) {
 	scope := planner.Scope{View: &c.View}
-	var rows uint64
-	for _, scope.Slice = range planner.Slices(expected*distinctKeysBytes, c.Memory) {
+	for _, scope.Slice = range planner.Slices(c.keyedRows(side)*distinctKeysBytes, c.Memory) {
 		var counts planner.IDCounts
 		var found trail.Outcome
-		err := exec.Each(ctx, c.Trail.OnSuccess(&found), c.Plan.DistinctKeys(side, scope), func(read planner.IDCounts) error {
+		err := exec.Each(ctx, c.Trail.OnSuccess(&found), c.Plan.DistinctKeys(side, scope, keys), func(read planner.IDCounts) error {
 			counts, found.Examined = read, read.IDs
 			return nil
 		})
-		if err != nil {
-			return false, err
-		}
-		if counts.IDs != counts.Rows {
-			return false, nil
+		if err != nil || counts.IDs != counts.Rows {
+			return 0, false, err
 		}
 		rows += counts.Rows
 	}
-	c.counts.changed = c.counts.changed || rows != expected
-	return true, nil
+	return rows, true, nil
 }
 
 // keepsVersions reports whether some of a side's IDs are all but sure to have several rows.

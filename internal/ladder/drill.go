@@ -52,6 +52,8 @@ type Session struct {
 
 	// mergeable marks a side whose cutoff is applied before FINAL.
 	mergeable recon.Sides[bool]
+	// quietRows counts the rows at the cutoff, for a side that is not likely to get more. It is 0 for any other.
+	quietRows recon.Sides[uint64]
 
 	nullTimes  recon.Sides[uint64]
 	Delays     recon.Sides[*recon.Delay]

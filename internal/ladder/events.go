@@ -97,30 +97,23 @@ func (l *EventList) Close() {
 }
 
 // Stream adds each event to the report and passes it to the caller, oldest first. visit may be nil.
+// The report is ahead of it and of Findings, so neither may read its counts.
 func (l *EventList) Stream(ctx context.Context, visit func(*classify.Result)) error {
-	err := l.listed.Groups(func(place []byte, values [][]byte) error {
-		// Classifying again is cheaper than keeping the results.
-		event := spool.Decode(values[0]).Event(idAt(place))
-		j := l.Classifier.Classify(event)
-		if l.only != nil {
-			l.only.confine(event, &j)
-		}
-		l.applyAnnotations(&j, values[1:])
-		l.summary.Add(&j.Finding)
-		for _, row := range j.OtherPeriodRows() {
-			l.summary.AddOtherPeriodRow(row.Side, row.Class, row.Row, row.Copies)
-		}
-		if l.groups != nil {
-			l.groups.add("", &j)
-		}
-		if l.byOwner != nil {
-			l.byOwner.add(event, &j)
-		}
+	err := inTwoStages(func(out *stageOutput) error {
+		return l.listed.Groups(func(place []byte, values [][]byte) error {
+			// Classifying again is cheaper than keeping the results.
+			event := spool.Decode(values[0]).Event(idAt(place))
+			e := out.add(event)
+			e.result = l.Classifier.Classify(event)
+			l.complete(event, &e.result, values[1:])
+			return out.pass()
+		})
+	}, func(e *classifiedEvent) error {
 		if visit != nil {
-			visit(&j)
+			visit(&e.result)
 		}
 		if l.Findings != nil {
-			if err := l.Findings(&j.Finding); err != nil {
+			if err := l.Findings(&e.result.Finding); err != nil {
 				return err
 			}
 		}
@@ -128,4 +121,22 @@ func (l *EventList) Stream(ctx context.Context, visit func(*classify.Result)) er
 	})
 	l.summary.Close(l.Totals, l.ledger.InFlight)
 	return err
+}
+
+// complete applies an event's annotations, and adds it to the report.
+func (l *EventList) complete(event *recon.Event, j *classify.Result, annotations [][]byte) {
+	if l.only != nil {
+		l.only.confine(event, j)
+	}
+	l.applyAnnotations(j, annotations)
+	l.summary.Add(&j.Finding)
+	for _, row := range j.OtherPeriodRows() {
+		l.summary.AddOtherPeriodRow(row.Side, row.Class, row.Row, row.Copies)
+	}
+	if l.groups != nil {
+		l.groups.add("", j)
+	}
+	if l.byOwner != nil {
+		l.byOwner.add(event, j)
+	}
 }

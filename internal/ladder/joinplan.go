@@ -18,6 +18,8 @@ const (
 type joinPlan struct {
 	// byState sums earlier versions in the warehouse, so that they need not be fetched.
 	byState bool
+	// history is the side with earlier versions, if the other has a row for each ID and the versions are compared.
+	history recon.Side
 	// repeated has the keys of the IDs that must be fetched even so.
 	repeated []uint64
 	// unordered says that a query for one hour reads many more.
@@ -27,11 +29,20 @@ type joinPlan struct {
 
 func (d *Session) planJoin(ctx context.Context, hours narrowing, counts distinctCounts) (joinPlan, error) {
 	unordered, err := d.isUnordered(ctx, hours)
-	return joinPlan{
-		byState:  d.Rules.Mode == recon.Current && counts.history && !counts.overflow,
+	plan := joinPlan{
+		byState:  d.Rules.Mode == recon.Current && (counts.history.Sender || counts.history.Receiver) && !counts.overflow,
 		repeated: counts.repeated, unordered: unordered, memory: d.Memory, largeRows: d.largeRows(),
-	}, err
+	}
+	for _, side := range recon.BothSides {
+		if *counts.history.Of(side) && !*counts.history.Of(side.Other()) && d.Rules.Compared.Has(recon.StatusVersion) {
+			plan.history = side
+		}
+	}
+	return plan, err
 }
+
+// isLarge reports whether some segments take more than one quick slice.
+func (p joinPlan) isLarge(n narrowing) bool { return n.rows() > p.quickSliceRows() }
 
 func (p joinPlan) rowBytes() uint64 {
 	if p.byState {

@@ -29,34 +29,46 @@ func (l *EventList) lookUp(ctx context.Context, candidates *candidateKeys) error
 	return candidates.batches(l.BatchSize(), func(b batch) error {
 		var steps trail.HeldSteps
 		var found trail.Outcome
-		err := l.EachEvent(ctx, b.keys, &steps, func(event *recon.Event) error {
-			if event.IsPlaceholder() || max(len(event.Rows.Sender), len(event.Rows.Receiver)) > 2*recon.MaxEventRows {
-				l.placeholders[event.Key] = event.ID
-				if l.sharing {
-					l.placeholderHours[event.ID] = l.valueHoursOf(event)
+		err := inTwoStages(func(out *stageOutput) error {
+			return l.EachEvent(ctx, b.keys, &steps, func(event *recon.Event) error {
+				e := out.add(event)
+				e.placeholder = event.IsPlaceholder() || max(len(event.Rows.Sender), len(event.Rows.Receiver)) > 2*recon.MaxEventRows
+				if !e.placeholder {
+					e.result = l.Classifier.Classify(event)
 				}
-				return nil
-			}
-			result := l.Classifier.Classify(event)
-			if l.booking {
-				// An event with no row in the view has no result, but a statement may count it.
-				result.ID = event.ID
-			}
-			l.addToTotals(b, event, &result)
-			if l.grouping {
-				l.examined.add(&l.View, event, l.Plan.Copied(recon.Sender) || l.Plan.Copied(recon.Receiver))
-			}
-			found.Examined++
-			if result.Count() > 0 {
-				found.Differing++
-			}
-			return l.List(event, &result)
-		})
+				return out.pass()
+			})
+		}, func(e *classifiedEvent) error { return l.enter(b, e, &found) })
 		if err == nil {
 			l.Trail.Release(steps, found)
 		}
 		return err
 	})
+}
+
+// enter counts and lists an event that has been looked up.
+func (l *EventList) enter(b batch, e *classifiedEvent, found *trail.Outcome) error {
+	event, result := e.event, &e.result
+	if e.placeholder {
+		l.placeholders[event.Key] = event.ID
+		if l.sharing {
+			l.placeholderHours[event.ID] = l.valueHoursOf(event)
+		}
+		return nil
+	}
+	if l.booking {
+		// An event with no row in the view has no result, but a statement may count it.
+		result.ID = event.ID
+	}
+	l.addToTotals(b, event, result)
+	if l.grouping {
+		l.examined.add(&l.View, event, l.Plan.Copied(recon.Sender) || l.Plan.Copied(recon.Receiver))
+	}
+	found.Examined++
+	if result.Count() > 0 {
+		found.Differing++
+	}
+	return l.List(event, result)
 }
 
 // EachEvent reads both sides' rows of some keys, and visits them an event at a time.
@@ -85,26 +97,25 @@ func (l *EventList) EachEvent(ctx context.Context, keys []uint64, steps *trail.H
 			return err
 		}
 	}
-	var event recon.Event
+	var event *recon.Event
 	place = place[:0]
 	err = rows.Each(func(key, value []byte) error {
 		if !slices.Equal(key, place) {
 			if len(place) > 0 {
-				if err := cmp.Or(ctx.Err(), visit(&event)); err != nil {
+				if err := cmp.Or(ctx.Err(), visit(event)); err != nil {
 					return err
 				}
 			}
 			d := spool.Decode(key)
-			place, event.Key, event.ID = append(place[:0], key...), d.Number(), d.Rest()
-			event.Rows.Sender, event.Rows.Receiver = event.Rows.Sender[:0], event.Rows.Receiver[:0]
+			place, event = append(place[:0], key...), &recon.Event{Key: d.Number(), ID: d.Rest()}
 		}
-		l.addRow(&event, spool.Decode(value))
+		l.addRow(event, spool.Decode(value))
 		return nil
 	})
 	if err != nil || len(place) == 0 {
 		return err
 	}
-	return visit(&event)
+	return visit(event)
 }
 
 // addRow adds a row to its event, unless that has rows enough to be no event.
@@ -191,7 +202,8 @@ func (l *EventList) List(event *recon.Event, j *classify.Result) error {
 	// One of the two sides has no rows.
 	s := search.NewTarget(l.Rules, event.ID, append(slices.Clip(event.Rows.Sender), event.Rows.Receiver...))
 	s.Extra = j.Extra != nil
-	return l.ToSearch.Add(place, s.Encode(nil))
+	l.scratch = s.Encode(l.scratch[:len(place)])
+	return l.ToSearch.Add(place, l.scratch[len(place):])
 }
 
 // nameKeys returns the IDs behind some keys, if an index on the ID can then spare a side's table a scan.

@@ -18,6 +18,8 @@ const (
 	maxSegments = 50_000
 	// segmentBytes is what a group costs the server.
 	segmentBytes = 256
+	// trialShare of a large window's least rows is enough to show what suits the rest.
+	trialShare = 8
 )
 
 // narrowing is the segments that still differ, in order, and the dimensions that define them.
@@ -110,10 +112,11 @@ func (d *Session) narrow(ctx context.Context, n narrowing, join joinPlan) (narro
 // enough rows aside, in few enough segments, to be worth a pass over the rest.
 func (d *Session) worthNarrowing(ctx context.Context, task recon.Task, n narrowing, dimensions recon.Roles) (bool, error) {
 	affordable := d.Memory / segmentBytes
-	if n.rows() <= min(d.largeRows(), affordable) {
+	trial := min(d.largeRows(), affordable) / trialShare
+	if n.rows() <= 2*trial {
 		return true, nil
 	}
-	front, rest := n.cut(min(d.largeRows(), affordable) / 2)
+	front, rest := n.cut(trial)
 	if len(rest.segments) == 0 && n.rows() <= affordable {
 		return true, nil
 	}

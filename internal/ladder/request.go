@@ -21,7 +21,7 @@ type Request struct {
 	// It changes no answer, and lets a test take a small window through them.
 	ShortcutRows uint64
 	// Findings, if set, gets every event that has a finding or was retried,
-	// oldest first, and only once the ledger has balanced.
+	// oldest first, and only once the ledger has balanced. A finding is valid only during the call.
 	Findings func(*recon.Finding) error
 	// Progress, if set, is told what the drill is doing. It may be called from
 	// several goroutines.

@@ -17,7 +17,12 @@ import (
 // compareTotals is rungs 1 and 2. It reads the totals of some hours again, and returns all the hours that differ.
 func (d *Session) compareTotals(ctx context.Context, recount []recon.Hour) (narrowing, error) {
 	if len(recount) > 0 {
-		err := d.oneSideAtATime(ctx, func(ctx context.Context, side recon.Side) error { return d.CountSide(ctx, side, recount) })
+		err := d.oneSideAtATime(ctx, func(ctx context.Context, side recon.Side) error {
+			return d.sparingCutoff(side, func() (bool, error) {
+				err := d.CountSide(ctx, side, recount)
+				return d.Totals.Of(side).Totals().Rows == *d.quietRows.Of(side), err
+			})
+		})
 		if err != nil {
 			return narrowing{}, err
 		}

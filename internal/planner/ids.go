@@ -25,9 +25,18 @@ func (b *builder) bucketed(side recon.Side, scope Scope, fixed recon.SQL, column
 // IDCounts counts some rows and their distinct IDs.
 type IDCounts struct{ Rows, IDs uint64 }
 
-// DistinctKeys is the cheap proof that no ID has two rows.
-func (p *Plan) DistinctKeys(side recon.Side, scope Scope) Query[IDCounts] {
-	s := p.begin(recon.TaskRepeats, side).bucketed(side, scope, queries.DistinctKeys, call("groupArray", colKey)+" AS _wh_keys")
+// KeyKind says what a hash stands for.
+type KeyKind string
+
+// The hashes of IDs, and of IDs with their versions.
+const (
+	OfIDs      KeyKind = colKey
+	OfVersions KeyKind = colVersionKey
+)
+
+// DistinctKeys is the cheap proof that no key has two rows.
+func (p *Plan) DistinctKeys(side recon.Side, scope Scope, keys KeyKind) Query[IDCounts] {
+	s := p.begin(recon.TaskRepeats, side).bucketed(side, scope, queries.DistinctKeys, call("groupArray", string(keys))+" AS _wh_keys")
 	var c IDCounts
 	return scanInto(s, copyOf(&c), &c.Rows, &c.IDs)
 }
@@ -95,18 +104,22 @@ func (p *Plan) AntiJoinCurrent(scope Scope, repeated []uint64) Query[Difference]
 	b := p.begin(recon.TaskAntiJoin, "")
 	sums, _ := p.ledgerMoney(recon.Sender)
 	return readAntiJoinCurrent(sums, b.bothSides(scope, sums.fit(queries.AntiJoinCurrent), func(side recon.Side) selectSpec {
-		s := p.side(side)
-		money, currency := p.ledgerMoney(side)
-		isRepeated := "toUInt8(0)"
-		if len(repeated) > 0 {
-			// CAST drops a LowCardinality, on which the old analyzer's UNION trips.
-			isRepeated = fmt.Sprintf("CAST(%s IN %s AS UInt8)", colKey, b.table(Table{Keys: repeated}))
-		}
-		return selectSpec{columns: []string{
-			colKey, b.hour(side, scope.View.Grid) + " AS _wh_hour", colHash, s.rank() + " AS _wh_rank",
-			money.ofRow() + " AS _wh_money", currency + " AS _wh_currency_key", isRepeated + " AS _wh_repeated",
-		}}
+		return selectSpec{columns: append(b.stateColumns(side, scope.View.Grid, repeated), p.side(side).rank()+" AS _wh_rank")}
 	}))
+}
+
+// stateColumns are what a join of current states needs of a row, to name its ID or to sum it as an earlier version.
+func (b *builder) stateColumns(side recon.Side, grid recon.Grid, repeated []uint64) []string {
+	money, currency := b.plan.ledgerMoney(side)
+	isRepeated := "toUInt8(0)"
+	if len(repeated) > 0 {
+		// CAST drops a LowCardinality, on which the old analyzer's UNION trips.
+		isRepeated = fmt.Sprintf("CAST(%s IN %s AS UInt8)", colKey, b.table(Table{Keys: repeated}))
+	}
+	return []string{
+		colKey, b.hour(side, grid) + " AS _wh_hour", colHash,
+		money.ofRow() + " AS _wh_money", currency + " AS _wh_currency_key", isRepeated + " AS _wh_repeated",
+	}
 }
 
 // rank orders a side's versions as unsigned numbers.

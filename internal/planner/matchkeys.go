@@ -100,11 +100,12 @@ func withoutZeros(sql string) string {
 
 func (s *projection) lacksID() string {
 	var words, starts []string
+	longest := 0
 	for _, word := range slices.Concat(recon.NullWords, recon.NullNumbers) {
-		words = append(words, quoteText(word))
+		words, longest = append(words, quoteText(word)), max(longest, len(word))
 	}
 	for _, start := range recon.MacroStarts {
-		starts = append(starts, quoteText(string(start)))
+		starts = append(starts, fmt.Sprint(start))
 	}
 	conditions := []string{"NOT " + colKeyed}
 	for _, v := range s.values[recon.EventID] {
@@ -114,9 +115,9 @@ func (s *projection) lacksID() string {
 		case v.integer():
 			conditions = append(conditions, orElse(v, v.sql, "0")+" IN ("+strings.Join(recon.NullNumbers, ", ")+")")
 		default:
-			// The first character spares nearly every ID the regular expression.
-			conditions = append(conditions, fmt.Sprintf("lower(substring(%[1]s, 1, 10)) IN (%[2]s) OR substring(%[1]s, 1, 1) IN (%[3]s) AND match(%[1]s, %[4]s)",
-				c.text, strings.Join(words, ", "), strings.Join(starts, ", "), quoteText(recon.MacroPattern)))
+			// The length and the first byte spare nearly every ID the rest.
+			conditions = append(conditions, fmt.Sprintf("length(%[1]s) <= %[2]d AND lower(%[1]s) IN (%[3]s) OR reinterpretAsUInt8(%[1]s) IN (%[4]s) AND match(%[1]s, %[5]s)",
+				c.text, longest, strings.Join(words, ", "), strings.Join(starts, ", "), quoteText(recon.MacroPattern)))
 		}
 	}
 	return anyOf(conditions)

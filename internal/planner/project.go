@@ -28,6 +28,8 @@ const (
 	colHash     = aliasPrefix + "hash" // of every compared role
 	// colVersionKey is a hash of the ID and, if that is compared, the version.
 	colVersionKey = aliasPrefix + "version_key"
+	// colOrder is a number that orders the versions of both sides, if they are compared.
+	colOrder = aliasPrefix + "order"
 )
 
 // textOf names a role's canonical text. A custom role may be called key or hash, so those have a prefix of their own.
@@ -177,14 +179,19 @@ func (s *projection) projectVersion(p *Plan, other *projection) (hashed string) 
 		return ""
 	case recon.TimeVersion:
 		s.define(colVersion, fmt.Sprintf("toUInt64(%s * %d)", ticks(v), v.unit()))
-		return coarsen(ticks(v), v.unit(), max(v.unit(), p.Rules.VersionPrecision))
+		hashed = coarsen(ticks(v), v.unit(), max(v.unit(), p.Rules.VersionPrecision))
+		s.define(colOrder, hashed)
+		return hashed
 	default:
 		number := orElse(v, v.sql, "0")
 		s.define(colVersion, call("toUInt64", number))
 		s.define(textOf(recon.StatusVersion), call("toString", number))
 		if widened(v, o) {
-			return call("toInt128", number) // −1 and 2⁶⁴−1 have the same 64 bits
+			hashed = call("toInt128", number) // −1 and 2⁶⁴−1 have the same 64 bits
+			s.define(colOrder, hashed)
+			return hashed
 		}
+		s.define(colOrder, number)
 		return colVersion
 	}
 }

@@ -50,12 +50,13 @@ func (p Param) placeholder() string {
 
 // Table is a list that travels beside the query as an external table, since a
 // literal list or an array parameter fails at a few thousand values. It has
-// Keys, Hours and columns of Texts, in that order, or else a KeyBatch.
+// Keys, Hours and columns of Texts, in that order, or else Buckets or a KeyBatch.
 type Table struct {
-	Name  string
-	Keys  []uint64
-	Hours []int32
-	Texts [][]string
+	Name    string
+	Keys    []uint64
+	Hours   []int32
+	Texts   [][]string
+	Buckets []uint16
 	// KeyBatch is selected from, where the others follow IN.
 	KeyBatch KeyBatch
 	// Secret keeps the values out of the trail and out of errors.
@@ -94,7 +95,7 @@ func (t Table) literal() (list string, cut bool) {
 	if t.KeyBatch != nil {
 		return t.KeyBatch.literal(), false
 	}
-	total := max(len(t.Keys), len(t.Hours))
+	total := max(len(t.Keys), len(t.Hours), len(t.Buckets))
 	if len(t.Texts) > 0 {
 		total = len(t.Texts[0])
 	}
@@ -106,6 +107,9 @@ func (t Table) literal() (list string, cut bool) {
 		}
 		if t.Hours != nil {
 			cells = append(cells, strconv.Itoa(int(t.Hours[i])))
+		}
+		if t.Buckets != nil {
+			cells = append(cells, strconv.Itoa(int(t.Buckets[i])))
 		}
 		for _, column := range t.Texts {
 			cells = append(cells, quoteText(column[i]))
@@ -131,6 +135,9 @@ func (t Table) name() string {
 		for _, key := range column {
 			keys = keys*31 + key
 		}
+	}
+	for _, bucket := range t.Buckets {
+		keys = keys*37 + uint64(bucket) + 1
 	}
 	_, _ = fmt.Fprintf(h, "%d %v %q", keys, t.Hours, t.Texts) // a hash takes every write
 	return fmt.Sprintf("_wh_list_%016x", h.Sum64())

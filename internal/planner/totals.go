@@ -54,10 +54,12 @@ func (p *Plan) EstimateCardinality(side recon.Side, view *recon.View) Query[Card
 	}, &rows, &c.EventTypes, &c.Versions)
 }
 
-// WriteDelay is how late a side's rows were recorded. It is zero if no row says.
+// WriteDelay is how late a side's rows were recorded. Delay and Latest are zero if no row says.
 type WriteDelay struct {
 	Delay  *recon.Delay
 	Latest time.Time
+	// Rows counts the view's rows, with a recorded_at or not.
+	Rows uint64
 }
 
 // Delay measures recorded_at − occurred_at, and the latest recorded_at, which
@@ -65,17 +67,19 @@ type WriteDelay struct {
 func (p *Plan) Delay(side recon.Side, view *recon.View) Query[WriteDelay] {
 	b := p.begin(recon.TaskDelay, side)
 	delay, perSecond := p.side(side).delay()
-	var rows uint64
+	var rows, recorded uint64
 	var latest int64
+	has := colRecorded + " != 0"
 	// Within 0.8%, and unlike quantileTiming good for any size and sign.
-	delays := delayResult("quantilesBFloat16"+delayLevels+"("+delay+")", call("max", delay), perSecond)
-	return newResult(slices.Concat([]field{{"count()", &rows}}, delays.fields, []field{{b.latest(side, view), &latest}}), func() (WriteDelay, error) {
-		if rows == 0 {
-			return WriteDelay{}, nil
+	delays := delayResult(call("quantilesBFloat16If"+delayLevels, delay, has), call("maxIf", delay, has), perSecond)
+	fields := slices.Concat([]field{{"count()", &rows}, {call("countIf", has), &recorded}}, delays.fields, []field{{b.latest(side, view), &latest}})
+	return newResult(fields, func() (WriteDelay, error) {
+		if recorded == 0 {
+			return WriteDelay{Rows: rows}, nil
 		}
 		measured, err := delays.decode()
-		return WriteDelay{Delay: measured, Latest: b.layout.recordedAt(latest)}, err
-	}).from(b, selectSpec{where: []string{b.during(side, view.Grid.Window), b.selected(view), colRecorded + " != 0"}})
+		return WriteDelay{Delay: measured, Latest: b.layout.recordedAt(latest), Rows: rows}, err
+	}).from(b, selectSpec{where: []string{b.during(side, view.Grid.Window), b.selected(view)}})
 }
 
 const delayLevels = "(0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99, 0.999)"

@@ -115,17 +115,20 @@ func (t *Trail) Record(step report.Step, o Outcome) {
 func OnBoth(ctx context.Context, work func(context.Context, recon.Side) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for _, side := range recon.BothSides {
-		group.Go(func() (err error) {
-			// Out of main's reach, a panic would end with an exit code that means something else.
-			defer func() {
-				if cause := recover(); cause != nil {
-					err = fmt.Errorf("internal error: %v\n%s", cause, debug.Stack())
-				}
-			}()
-			return work(ctx, side)
-		})
+		group.Go(func() error { return Recovered(func() error { return work(ctx, side) }) })
 	}
 	return group.Wait()
+}
+
+// Recovered runs work, and turns a panic into an error. On a goroutine out of main's
+// reach, a panic would end with an exit code that means something else.
+func Recovered(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	return work()
 }
 
 // Progress is a drill's present activity.

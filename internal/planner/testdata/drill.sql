@@ -29,10 +29,9 @@ FROM side;
 -- wh3 = the query's ID
 WITH toInt64(occurred_at) AS _wh_occurred,
   toUnixTimestamp64Milli(recorded_at) AS _wh_recorded
-SELECT count(), arrayMap(x -> toFloat64(x) / 1000, quantilesBFloat16(0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99, 0.999)(_wh_recorded - _wh_occurred * 1000)), toFloat64(max(_wh_recorded - _wh_occurred * 1000)) / 1000, max(if(_wh_recorded <= {wh0:Int64}, _wh_recorded, 0))
+SELECT count(), countIf(_wh_recorded != 0), arrayMap(x -> toFloat64(x) / 1000, quantilesBFloat16If(0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99, 0.999)(_wh_recorded - _wh_occurred * 1000, _wh_recorded != 0)), toFloat64(maxIf(_wh_recorded - _wh_occurred * 1000, _wh_recorded != 0)) / 1000, max(if(_wh_recorded <= {wh0:Int64}, _wh_recorded, 0))
  FROM dwh.sender
  WHERE occurred_at >= toDateTime({wh1:Int64}, 'UTC') AND occurred_at < toDateTime({wh2:Int64}, 'UTC')
- AND _wh_recorded != 0
  AND NOT ignore({wh3:String}, 1, occurred_at);
 
 -- latest stored: task=delay side=sender spread=false no_projections=false
@@ -340,8 +339,10 @@ WITH sender AS (
 WITH cityHash64(event_id) AS _wh_key,
   notEmpty(event_id) AS _wh_has_id,
   _wh_has_id AS _wh_keyed,
-  toUnixTimestamp64Milli(recorded_at) AS _wh_recorded
-SELECT toUInt16(_wh_key) AS _wh_bucket, sum(_wh_key) AS _wh_keys
+  toUnixTimestamp64Milli(recorded_at) AS _wh_recorded,
+  toUInt64(status_version) AS _wh_version,
+  cityHash64(_wh_key, _wh_version) AS _wh_version_key
+SELECT toUInt16(_wh_key) AS _wh_bucket, sum(_wh_version_key) AS _wh_keys
  FROM dwh.sender
  WHERE occurred_at >= toDateTime({wh0:Int64}, 'UTC') AND occurred_at < toDateTime({wh1:Int64}, 'UTC')
  AND NOT (_wh_recorded > {wh2:Int64} AND _wh_recorded <= {wh3:Int64})
@@ -353,8 +354,10 @@ receiver AS (
 WITH cityHash64(event_id) AS _wh_key,
   notEmpty(event_id) AS _wh_has_id,
   _wh_has_id AS _wh_keyed,
-  toUnixTimestamp64Milli(recorded_at) AS _wh_recorded
-SELECT toUInt16(_wh_key) AS _wh_bucket, sum(_wh_key) AS _wh_keys
+  toUnixTimestamp64Milli(recorded_at) AS _wh_recorded,
+  toUInt64(status_version) AS _wh_version,
+  cityHash64(_wh_key, _wh_version) AS _wh_version_key
+SELECT toUInt16(_wh_key) AS _wh_bucket, sum(_wh_version_key) AS _wh_keys
  FROM dwh.receiver
  WHERE occurred_at >= toDateTime({wh0:Int64}, 'UTC') AND occurred_at < toDateTime({wh1:Int64}, 'UTC')
  AND NOT (_wh_recorded > {wh2:Int64} AND _wh_recorded <= {wh3:Int64})
@@ -362,7 +365,7 @@ SELECT toUInt16(_wh_key) AS _wh_bucket, sum(_wh_key) AS _wh_keys
  AND NOT ignore({wh4:String}, 2, occurred_at)
  GROUP BY toUInt16(_wh_key)
 )
-SELECT toUInt64(bucket)
+SELECT toUInt16(bucket)
 FROM (
     SELECT _wh_bucket AS bucket, _wh_keys AS signed_keys FROM sender
     UNION ALL
@@ -377,7 +380,7 @@ HAVING sum(signed_keys) != 0;
 -- wh2 = 1772499540000
 -- wh3 = 1772503200000
 -- wh4 = the query's ID
--- _wh_list_0c8d2fdf0b0f4603 = (7, 11)
+-- _wh_list_a45aa61888bf0841 = (7, 65535)
 WITH sender AS (
 WITH cityHash64(event_id) AS _wh_key,
   notEmpty(event_id) AS _wh_has_id,
@@ -389,7 +392,7 @@ SELECT _wh_key, _wh_version_key AS _wh_placed
  FROM dwh.sender
  WHERE occurred_at >= toDateTime({wh0:Int64}, 'UTC') AND occurred_at < toDateTime({wh1:Int64}, 'UTC')
  AND NOT (_wh_recorded > {wh2:Int64} AND _wh_recorded <= {wh3:Int64})
- AND toUInt64(toUInt16(_wh_key)) IN _wh_list_0c8d2fdf0b0f4603
+ AND toUInt16(_wh_key) IN _wh_list_a45aa61888bf0841
  AND _wh_keyed
  AND NOT ignore({wh4:String}, 1, occurred_at)
 ),
@@ -404,7 +407,7 @@ SELECT _wh_key, _wh_version_key AS _wh_placed
  FROM dwh.receiver
  WHERE occurred_at >= toDateTime({wh0:Int64}, 'UTC') AND occurred_at < toDateTime({wh1:Int64}, 'UTC')
  AND NOT (_wh_recorded > {wh2:Int64} AND _wh_recorded <= {wh3:Int64})
- AND toUInt64(toUInt16(_wh_key)) IN _wh_list_0c8d2fdf0b0f4603
+ AND toUInt16(_wh_key) IN _wh_list_a45aa61888bf0841
  AND _wh_keyed
  AND NOT ignore({wh4:String}, 2, occurred_at)
 )
@@ -416,6 +419,65 @@ FROM (
 )
 GROUP BY key
 HAVING sum(signed_hash) != 0 OR sent = 0 OR received = 0;
+
+-- anti-join by version: task=anti_join side= spread=false no_projections=false
+-- wh0 = 1772409600
+-- wh1 = 1772496000
+-- wh2 = 1772499540000
+-- wh3 = 1772503200000
+-- wh4 = the query's ID
+-- _wh_list_0c8d2fdf0b0f4603 = (7, 11)
+WITH history AS (
+WITH cityHash64(event_id) AS _wh_key,
+  notEmpty(event_id) AS _wh_has_id,
+  _wh_has_id AS _wh_keyed,
+  toInt64(occurred_at) AS _wh_occurred,
+  toUnixTimestamp64Milli(recorded_at) AS _wh_recorded,
+  toUInt64(status_version) AS _wh_version,
+  status_version AS _wh_order,
+  status AS _wh_status,
+  upper(currency) AS _wh_currency,
+  event_type AS _wh_event_type,
+  geo AS _wh_geo,
+  campaign AS _wh_campaign,
+  click_id AS _wh_click_id,
+  payload_hash AS _wh_payload_hash,
+  toInt64(amount_minor) AS _wh_amount,
+  cityHash64(_wh_key, _wh_occurred, _wh_version, cityHash64(_wh_status), _wh_amount, cityHash64(_wh_currency), cityHash64(_wh_event_type), cityHash64(_wh_geo), sender_id, cityHash64(_wh_campaign), cityHash64(_wh_click_id), cityHash64(_wh_payload_hash)) AS _wh_hash
+SELECT CAST(_wh_key + toUInt64(toInt32(intDiv(_wh_occurred - {wh0:Int64}, toInt64(3600)))) * 11400714819323198485 + cityHash64(_wh_currency) AS UInt64) AS _wh_slot, _wh_order, _wh_key, toInt32(intDiv(_wh_occurred - {wh0:Int64}, toInt64(3600))) AS _wh_hour, _wh_hash, toInt128(_wh_amount) AS _wh_money, cityHash64(_wh_currency) AS _wh_currency_key, CAST(_wh_key IN _wh_list_0c8d2fdf0b0f4603 AS UInt8) AS _wh_repeated
+ FROM dwh.sender
+ WHERE occurred_at >= toDateTime({wh0:Int64}, 'UTC') AND occurred_at < toDateTime({wh1:Int64}, 'UTC')
+ AND NOT (_wh_recorded > {wh2:Int64} AND _wh_recorded <= {wh3:Int64})
+ AND _wh_keyed
+ AND NOT ignore({wh4:String}, 1, occurred_at)
+),
+latest AS (
+WITH cityHash64(event_id) AS _wh_key,
+  notEmpty(event_id) AS _wh_has_id,
+  _wh_has_id AS _wh_keyed,
+  toInt64(occurred_at) AS _wh_occurred,
+  toUnixTimestamp64Milli(recorded_at) AS _wh_recorded,
+  status_version AS _wh_order,
+  upper(currency) AS _wh_currency
+SELECT CAST(_wh_key + toUInt64(toInt32(intDiv(_wh_occurred - {wh0:Int64}, toInt64(3600)))) * 11400714819323198485 + cityHash64(_wh_currency) AS UInt64) AS _wh_slot, _wh_order
+ FROM dwh.receiver
+ WHERE occurred_at >= toDateTime({wh0:Int64}, 'UTC') AND occurred_at < toDateTime({wh1:Int64}, 'UTC')
+ AND NOT (_wh_recorded > {wh2:Int64} AND _wh_recorded <= {wh3:Int64})
+ AND _wh_keyed
+ AND NOT ignore({wh4:String}, 2, occurred_at)
+)
+SELECT settled, if(settled, 0, key) AS suspect, hour, if(settled, currency_key, 0) AS settled_currency,
+    toUInt64(sum(copies)), sum(hashes), toString(sum(amounts))
+FROM (
+    SELECT _wh_key AS key, _wh_hour AS hour,
+        toUInt8(min(ifNull(latest_slot = _wh_slot AND _wh_order < latest_order AND NOT _wh_repeated, 0))) AS settled,
+        any(_wh_currency_key) AS currency_key, count() AS copies, sum(_wh_hash) AS hashes, sum(_wh_money) AS amounts
+    FROM (SELECT * FROM history UNION ALL SELECT * FROM history WHERE 0) AS unestimated
+    ANY LEFT JOIN (SELECT _wh_slot AS latest_slot, _wh_order AS latest_order FROM latest) AS other ON _wh_slot = latest_slot
+    WHERE NOT ifNull(latest_slot = _wh_slot AND _wh_order = latest_order, 0) OR _wh_repeated
+    GROUP BY key, hour
+)
+GROUP BY settled, suspect, hour, settled_currency;
 
 -- anti-join: task=anti_join side= spread=false no_projections=false
 -- wh0 = 1772420400
@@ -509,7 +571,7 @@ WITH cityHash64(event_id) AS _wh_key,
   payload_hash AS _wh_payload_hash,
   toInt64(amount_minor) AS _wh_amount,
   cityHash64(_wh_key, _wh_occurred, _wh_version, cityHash64(_wh_status), _wh_amount, cityHash64(_wh_currency), cityHash64(_wh_event_type), cityHash64(_wh_geo), sender_id, cityHash64(_wh_campaign), cityHash64(_wh_click_id), cityHash64(_wh_payload_hash)) AS _wh_hash
-SELECT _wh_key, toInt32(intDiv(_wh_occurred - {wh0:Int64}, toInt64(3600))) AS _wh_hour, _wh_hash, _wh_version AS _wh_rank, toInt128(_wh_amount) AS _wh_money, cityHash64(_wh_currency) AS _wh_currency_key, CAST(_wh_key IN _wh_list_0c8d2fdf0b0f4603 AS UInt8) AS _wh_repeated
+SELECT _wh_key, toInt32(intDiv(_wh_occurred - {wh0:Int64}, toInt64(3600))) AS _wh_hour, _wh_hash, toInt128(_wh_amount) AS _wh_money, cityHash64(_wh_currency) AS _wh_currency_key, CAST(_wh_key IN _wh_list_0c8d2fdf0b0f4603 AS UInt8) AS _wh_repeated, _wh_version AS _wh_rank
  FROM dwh.sender
  WHERE occurred_at >= toDateTime({wh0:Int64}, 'UTC') AND occurred_at < toDateTime({wh1:Int64}, 'UTC')
  AND NOT (_wh_recorded > {wh2:Int64} AND _wh_recorded <= {wh3:Int64})
@@ -532,7 +594,7 @@ WITH cityHash64(event_id) AS _wh_key,
   payload_hash AS _wh_payload_hash,
   toInt64(amount_minor) AS _wh_amount,
   cityHash64(_wh_key, _wh_occurred, _wh_version, cityHash64(_wh_status), _wh_amount, cityHash64(_wh_currency), cityHash64(_wh_event_type), cityHash64(_wh_geo), sender_id, cityHash64(_wh_campaign), cityHash64(_wh_click_id), cityHash64(_wh_payload_hash)) AS _wh_hash
-SELECT _wh_key, toInt32(intDiv(_wh_occurred - {wh0:Int64}, toInt64(3600))) AS _wh_hour, _wh_hash, _wh_version AS _wh_rank, toInt128(_wh_amount) AS _wh_money, cityHash64(_wh_currency) AS _wh_currency_key, CAST(_wh_key IN _wh_list_0c8d2fdf0b0f4603 AS UInt8) AS _wh_repeated
+SELECT _wh_key, toInt32(intDiv(_wh_occurred - {wh0:Int64}, toInt64(3600))) AS _wh_hour, _wh_hash, toInt128(_wh_amount) AS _wh_money, cityHash64(_wh_currency) AS _wh_currency_key, CAST(_wh_key IN _wh_list_0c8d2fdf0b0f4603 AS UInt8) AS _wh_repeated, _wh_version AS _wh_rank
  FROM dwh.receiver
  WHERE occurred_at >= toDateTime({wh0:Int64}, 'UTC') AND occurred_at < toDateTime({wh1:Int64}, 'UTC')
  AND NOT (_wh_recorded > {wh2:Int64} AND _wh_recorded <= {wh3:Int64})
@@ -640,8 +702,10 @@ WITH side AS (
 WITH cityHash64(event_id) AS _wh_key,
   notEmpty(event_id) AS _wh_has_id,
   (_wh_has_id AND _wh_key NOT IN (7, 11)) AS _wh_keyed,
-  toUnixTimestamp64Milli(recorded_at) AS _wh_recorded
-SELECT groupArray(_wh_key) AS _wh_keys
+  toUnixTimestamp64Milli(recorded_at) AS _wh_recorded,
+  toUInt64(status_version) AS _wh_version,
+  cityHash64(_wh_key, _wh_version) AS _wh_version_key
+SELECT groupArray(_wh_version_key) AS _wh_keys
  FROM dwh.sender
  WHERE occurred_at >= toDateTime({wh0:Int64}, 'UTC') AND occurred_at < toDateTime({wh1:Int64}, 'UTC')
  AND NOT (_wh_recorded > {wh2:Int64} AND _wh_recorded <= {wh3:Int64})

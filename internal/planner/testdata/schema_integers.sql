@@ -32,7 +32,7 @@ WITH cityHash64(toInt64(event_id)) AS _wh_key,
   isNotNull(amount_minor) AS _wh_priced,
   toInt64(ifNull(amount_minor, 0)) AS _wh_amount,
   cityHash64(_wh_key, _wh_occurred, toInt128(status_version), cityHash64(_wh_status), _wh_amount, toUInt8(_wh_priced), cityHash64(_wh_currency), cityHash64(_wh_event_type), cityHash64(_wh_geo), sender_id, cityHash64(_wh_campaign), cityHash64(_wh_click_id), cityHash64(_wh_payload_hash)) AS _wh_hash
-SELECT _wh_key, toInt32(intDiv(_wh_occurred - {wh0:Int64}, toInt64(3600))) AS _wh_hour, _wh_hash, _wh_version AS _wh_rank, toInt128(_wh_amount) AS _wh_money, cityHash64(_wh_currency) AS _wh_currency_key, toUInt8(0) AS _wh_repeated
+SELECT _wh_key, toInt32(intDiv(_wh_occurred - {wh0:Int64}, toInt64(3600))) AS _wh_hour, _wh_hash, toInt128(_wh_amount) AS _wh_money, cityHash64(_wh_currency) AS _wh_currency_key, toUInt8(0) AS _wh_repeated, _wh_version AS _wh_rank
  FROM dwh.sender
  WHERE occurred_at >= toDateTime({wh0:Int64}, 'UTC') AND occurred_at < toDateTime({wh1:Int64}, 'UTC')
  AND NOT (_wh_recorded > {wh2:Int64} AND _wh_recorded <= {wh3:Int64})
@@ -56,7 +56,7 @@ WITH cityHash64(toInt64(event_id)) AS _wh_key,
   1 AS _wh_priced,
   toInt64(amount_minor) AS _wh_amount,
   cityHash64(_wh_key, _wh_occurred, toInt128(status_version), cityHash64(_wh_status), _wh_amount, toUInt8(_wh_priced), cityHash64(_wh_currency), cityHash64(_wh_event_type), cityHash64(_wh_geo), sender_id, cityHash64(_wh_campaign), cityHash64(_wh_click_id), cityHash64(_wh_payload_hash)) AS _wh_hash
-SELECT _wh_key, toInt32(intDiv(_wh_occurred - {wh0:Int64}, toInt64(3600))) AS _wh_hour, _wh_hash, bitXor(_wh_version, 9223372036854775808) AS _wh_rank, toInt128(_wh_amount) AS _wh_money, cityHash64(_wh_currency) AS _wh_currency_key, toUInt8(0) AS _wh_repeated
+SELECT _wh_key, toInt32(intDiv(_wh_occurred - {wh0:Int64}, toInt64(3600))) AS _wh_hour, _wh_hash, toInt128(_wh_amount) AS _wh_money, cityHash64(_wh_currency) AS _wh_currency_key, toUInt8(0) AS _wh_repeated, bitXor(_wh_version, 9223372036854775808) AS _wh_rank
  FROM dwh.receiver
  WHERE occurred_at >= toDateTime({wh0:Int64}, 'UTC') AND occurred_at < toDateTime({wh1:Int64}, 'UTC')
  AND NOT (_wh_recorded > {wh2:Int64} AND _wh_recorded <= {wh3:Int64})

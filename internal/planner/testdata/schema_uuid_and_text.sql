@@ -32,7 +32,7 @@ WITH cityHash64(multiIf(event_id = '00000000-0000-0000-0000-000000000000', '', l
   payload_hash AS _wh_payload_hash,
   toInt64(amount_minor) AS _wh_amount,
   cityHash64(_wh_key, _wh_occurred, _wh_version, cityHash64(_wh_status), _wh_amount, cityHash64(_wh_currency), cityHash64(_wh_event_type), cityHash64(_wh_geo), sender_id, cityHash64(_wh_campaign), cityHash64(_wh_click_id), cityHash64(_wh_payload_hash)) AS _wh_hash
-SELECT _wh_key, toInt32(intDiv(_wh_occurred - {wh0:Int64}, toInt64(3600))) AS _wh_hour, _wh_hash, _wh_version AS _wh_rank, toInt128(_wh_amount) AS _wh_money, cityHash64(_wh_currency) AS _wh_currency_key, toUInt8(0) AS _wh_repeated
+SELECT _wh_key, toInt32(intDiv(_wh_occurred - {wh0:Int64}, toInt64(3600))) AS _wh_hour, _wh_hash, toInt128(_wh_amount) AS _wh_money, cityHash64(_wh_currency) AS _wh_currency_key, toUInt8(0) AS _wh_repeated, _wh_version AS _wh_rank
  FROM dwh.sender
  WHERE occurred_at >= toDateTime({wh0:Int64}, 'UTC') AND occurred_at < toDateTime({wh1:Int64}, 'UTC')
  AND NOT (_wh_recorded > {wh2:Int64} AND _wh_recorded <= {wh3:Int64})
@@ -55,7 +55,7 @@ WITH cityHash64(if(empty(ifNull(event_id, toUUID('00000000-0000-0000-0000-000000
   payload_hash AS _wh_payload_hash,
   toInt64(amount_minor) AS _wh_amount,
   cityHash64(_wh_key, intDiv(_wh_occurred, 1000000), _wh_version, cityHash64(_wh_status), _wh_amount, cityHash64(_wh_currency), cityHash64(_wh_event_type), cityHash64(_wh_geo), sender_id, cityHash64(_wh_campaign), cityHash64(_wh_click_id), cityHash64(_wh_payload_hash)) AS _wh_hash
-SELECT _wh_key, toInt32(intDiv(_wh_occurred - {wh5:Int64}, toInt64(3600000000))) AS _wh_hour, _wh_hash, _wh_version AS _wh_rank, toInt128(_wh_amount) AS _wh_money, cityHash64(_wh_currency) AS _wh_currency_key, toUInt8(0) AS _wh_repeated
+SELECT _wh_key, toInt32(intDiv(_wh_occurred - {wh5:Int64}, toInt64(3600000000))) AS _wh_hour, _wh_hash, toInt128(_wh_amount) AS _wh_money, cityHash64(_wh_currency) AS _wh_currency_key, toUInt8(0) AS _wh_repeated, _wh_version AS _wh_rank
  FROM dwh.receiver
  WHERE occurred_at >= toDateTime64({wh0:Int64}, 6, 'UTC') AND occurred_at < toDateTime64({wh1:Int64}, 6, 'UTC')
  AND NOT (_wh_recorded > {wh2:Int64} AND _wh_recorded <= {wh3:Int64})
