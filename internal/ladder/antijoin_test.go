@@ -96,9 +96,15 @@ func TestAJoinByVersionsSaysWhatOneOfContentsSays(t *testing.T) {
 			}
 			fill(db, tables[0], "", c.history...)
 			fill(db, tables[1], replacing, c.latest...)
-			got := checkReport(t, db.ReaderDSN, plainPair)
-			want, err := openChecker(t, db.ReaderDSN, plainPair, day.Add(2*oneDay)).Drill(t.Context(), threeHours, nil)
+			w := openChecker(t, db.ReaderDSN, plainPair, day.Add(2*oneDay))
+			want, err := w.Drill(t.Context(), threeHours, nil)
 			must(t, err)
+			// Check would leave the ledger out of its report.
+			job := w.newDrill(threeHours)
+			job.grouping = true
+			_, err = w.run(t.Context(), job)
+			must(t, err)
+			got := job.Report
 			sameLines(t, "the job's joins", []string{strings.Join(joinsOf(got), " ")}, c.want)
 			sameLines(t, "the drill's last join", joinsOf(want)[len(joinsOf(want))-1:], "contents")
 			answer := func(rep *report.Report) string {

@@ -18,7 +18,7 @@ const (
 	maxSegments = 50_000
 	// segmentBytes is what a group costs the server.
 	segmentBytes = 256
-	// trialShare of a large window's least rows is enough to show what suits the rest.
+	// trialShare divides largeRows into the rows of a trial, which shows what suits the rest of a window.
 	trialShare = 8
 )
 
@@ -112,11 +112,10 @@ func (d *Session) narrow(ctx context.Context, n narrowing, join joinPlan) (narro
 // enough rows aside, in few enough segments, to be worth a pass over the rest.
 func (d *Session) worthNarrowing(ctx context.Context, task recon.Task, n narrowing, dimensions recon.Roles) (bool, error) {
 	affordable := d.Memory / segmentBytes
-	trial := min(d.largeRows(), affordable) / trialShare
-	if n.rows() <= 2*trial {
+	if n.rows() <= min(d.largeRows(), affordable) {
 		return true, nil
 	}
-	front, rest := n.cut(trial)
+	front, rest := n.cut(min(d.largeRows(), affordable) / trialShare)
 	if len(rest.segments) == 0 && n.rows() <= affordable {
 		return true, nil
 	}
