@@ -102,8 +102,11 @@ func TestAJoinByVersionsSaysWhatOneOfContentsSays(t *testing.T) {
 			// Check would leave the ledger out of its report.
 			job := w.newDrill(threeHours)
 			job.grouping = true
-			_, err = w.run(t.Context(), job)
+			must(t, w.setWatermark(t.Context(), job))
+			stood, err := job.gather(t.Context())
 			must(t, err)
+			defer stood.events.Close()
+			must(t, job.completeReport(t.Context(), stood, job))
 			got := job.Report
 			sameLines(t, "the job's joins", []string{strings.Join(joinsOf(got), " ")}, c.want)
 			sameLines(t, "the drill's last join", joinsOf(want)[len(joinsOf(want))-1:], "contents")

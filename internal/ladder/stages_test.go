@@ -8,6 +8,13 @@ import (
 	"whrecon/internal/recon"
 )
 
+// passNumbered marks every seventh event, and would keep a mark that an earlier one left in its place.
+func passNumbered(out *stageOutput, number int) error {
+	e := out.add(&recon.Event{Key: uint64(number), Rows: recon.Sides[[]recon.Row]{Sender: make([]recon.Row, 1)}})
+	e.result.Unseen = e.result.Unseen || number%7 == 0
+	return out.pass()
+}
+
 func TestTwoStagesKeepTheOrderAndStopAtAnError(t *testing.T) {
 	t.Parallel()
 	const events, never = 3 * stageRows * stageBatches, -1
@@ -24,21 +31,17 @@ func TestTwoStagesKeepTheOrderAndStopAtAnError(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			var passed, taken int
-			err := inTwoStages(func(out *stageOutput) error {
-				for ; passed < events; passed++ {
+			err := inTwoStages(func(out *stageOutput) (err error) {
+				for ; passed < events && err == nil; passed++ {
 					switch passed {
 					case c.firstFails:
 						return broken
 					case c.firstPanics:
 						panic(broken)
 					}
-					e := out.add(&recon.Event{Key: uint64(passed), Rows: recon.Sides[[]recon.Row]{Sender: make([]recon.Row, 1)}})
-					e.result.Unseen = e.result.Unseen || passed%7 == 0
-					if err := out.pass(); err != nil {
-						return err
-					}
+					err = passNumbered(out, passed)
 				}
-				return nil
+				return err
 			}, func(e *classifiedEvent) error {
 				if e.event.Key != uint64(taken) || e.result.Unseen != (taken%7 == 0) {
 					t.Errorf("event %d came in place %d, unseen: %v", e.event.Key, taken, e.result.Unseen)
