@@ -51,7 +51,7 @@ func (s *Sorter) Add(key, value []byte) error {
 		}
 	}
 	// Growing to the limit in append's small steps would copy the data five times.
-	if need := len(key) + len(value); len(s.data)+need > cap(s.data) && len(s.data) > s.limit/32 {
+	if need := len(key) + len(value); len(s.data)+need > cap(s.data) && len(s.data) > s.limit/4 {
 		s.data = slices.Grow(s.data, max(need, s.limit-len(s.data)))
 	}
 	s.records = append(s.records, record{prefixOf(key), uint32(len(s.data)), uint32(len(key)), uint32(len(value))})
