@@ -9,6 +9,11 @@ DIST ?= dist
 CA_BUNDLE ?= /etc/ssl/certs/ca-certificates.crt
 release_build = CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X main.version=$(VERSION)"
 
+# Every target compiles as a release does, so the linter, the tests and the archive share one compilation,
+# and so do two checkouts. -race needs CGO_ENABLED=1.
+export CGO_ENABLED ?= 0
+export GOFLAGS := $(shell go env GOFLAGS 2>/dev/null) -trimpath
+
 .PHONY: build engine demo test test-short test-faults test-seeds test-truth test-release fuzz lint install dist rootfs-base rootfs rootfs-engine image image-engine bench picture
 
 build:
@@ -21,6 +26,9 @@ engine: build
 
 demo: engine
 	bin/whrecon demo
+
+# The compiler, the linker and the tests then spend less time on collecting garbage.
+lint test test-release: export GOGC ?= 400
 
 # The tests start a real ClickHouse and a real S3 server, and build the latter once.
 # Outside CI, those that need Chromium or ZooKeeper skip without it.
@@ -52,8 +60,8 @@ test-truth: engine
 # Builds this machine's archive and the images' files, and tries each away from
 # the checkout. It needs Linux with user namespaces.
 test-release: engine
-	go test -count=1 -tags release ./deploy
-	CGO_ENABLED=0 go test -count=1 -trimpath -tags noengine -run '^TestBuildWithoutAnEngine' ./internal/source/engine
+	go test -count=1 $(TESTFLAGS) -tags release ./deploy
+	go test -count=1 $(TESTFLAGS) -tags noengine -run '^TestBuildWithoutAnEngine' ./internal/source/engine
 
 # Each target in turn. A failing input is saved under testdata/fuzz, where make test replays it.
 FUZZTIME ?= 15s
