@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -62,7 +63,7 @@ func (v value) missing(key, advice string) error {
 }
 
 func (v value) pathTo(key string) string {
-	if !harmless.MatchString(key) {
+	if !harmless(key) {
 		key = "(a key that is not shown)"
 	}
 	if v.path == "" {
@@ -71,13 +72,17 @@ func (v value) pathTo(key string) string {
 	return v.path + "." + key
 }
 
-// harmless matches text that an error may repeat. A DSN or a header pasted
-// under the wrong key does not match.
-var harmless = regexp.MustCompile(`^[\pL\pN _.,+/-]{0,64}$`)
+var plainText = regexp.MustCompile(`^[\pL\pN _.,+/-]*$`)
+
+// harmless is true of text that an error may repeat, and false of a DSN or a header pasted under the wrong key.
+// The length is not in the pattern, where it would slow the start of every command.
+func harmless(text string) bool {
+	return utf8.RuneCountInString(text) <= 64 && plainText.MatchString(text)
+}
 
 // shown quotes typed text for an error, unless it could hold a secret.
 func shown(text string) string {
-	if !harmless.MatchString(text) {
+	if !harmless(text) {
 		return "this value"
 	}
 	return strconv.Quote(text)
