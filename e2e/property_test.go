@@ -38,7 +38,7 @@ func TestAgreesWithOracle(t *testing.T) {
 			if connection == "old analyzer" {
 				w = newWarehouseWith(t, profile{"readonly": "1", "enable_analyzer": "0"})
 			} else {
-				w = newWarehouse(t)
+				w = newWarehouseWithDefaults(t)
 			}
 			dsn := w.ReaderDSN
 			if connection == "http" {

@@ -122,7 +122,8 @@ func startAfter(t *testing.T, shell string, env []string, args ...string) *resul
 	r := &result{t: t, cmd: exec.CommandContext(ctx, args[0], args[1:]...)}
 	r.cmd.Dir = t.TempDir()
 	// A zone that no pair has shows up any use of the machine's own.
-	r.cmd.Env = append([]string{"HOME=" + r.cmd.Dir, "TZ=America/St_Johns", "AWS_EC2_METADATA_DISABLED=true"}, env...)
+	// Short runs spend less on collecting garbage with GOGC, and the command's own memory limit still holds.
+	r.cmd.Env = append([]string{"HOME=" + r.cmd.Dir, "TZ=America/St_Johns", "GOGC=800", "AWS_EC2_METADATA_DISABLED=true"}, env...)
 	r.cmd.Stdout, r.cmd.Stderr = &r.stdout, &r.stderr
 	must(t, r.cmd.Start())
 	return r

@@ -23,7 +23,7 @@ func TestAgainstTheTruth(t *testing.T) {
 	for _, seed := range all {
 		t.Run(fmt.Sprintf("seed %d", seed), func(t *testing.T) {
 			t.Parallel()
-			w, world := newWarehouse(t), tracker.New(seed)
+			w, world := newWarehouseWithDefaults(t), tracker.New(seed)
 			truth, config := world.Load(w.DB), world.Shape.Config()
 			d := drill{
 				pair: config.Pair, sender: config.Sender, receiver: config.Receiver,

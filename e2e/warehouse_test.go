@@ -29,6 +29,12 @@ func newWarehouseWith(t *testing.T, settings profile) *warehouse {
 	return &warehouse{DB: testenv.ClickHouseWithProfile(t, settings), t: t}
 }
 
+// newWarehouseWithDefaults has none of the settings that make tests cheaper, so the server compiles expressions.
+func newWarehouseWithDefaults(t *testing.T) *warehouse {
+	t.Helper()
+	return newWarehouseWith(t, profile{"readonly": "1"})
+}
+
 // in lends the warehouse to a subtest.
 func (w *warehouse) in(t *testing.T) *warehouse { return &warehouse{w.For(t), t, w.cluster} }
 

@@ -119,11 +119,18 @@ func sharing(opts engine.Options) func() (*engine.Engine, error) {
 
 var fetchEngine = sync.OnceValue(func() error { return engine.Fetch(context.Background(), os.Stderr) })
 
+// smallTables saves the admin and the reader work that never pays on a test's few rows.
+// The reader of ClickHouseWithProfile has the server's defaults, and so runs compiled code as users do.
+var smallTables = map[string]string{
+	"compile_expressions": "0", "compile_aggregate_expressions": "0", "compile_sort_description": "0",
+	"fsync_metadata": "0", "log_queries_min_type": "QUERY_FINISH", "log_processors_profiles": "0",
+}
+
 func startEngine(ctx context.Context, opts engine.Options) (*engine.Engine, error) {
 	if err := fetchEngine(); err != nil {
 		return nil, err
 	}
-	opts.HTTP, opts.QueryLog = true, true
+	opts.HTTP, opts.QueryLog, opts.Settings = true, true, smallTables
 	return engine.Start(ctx, opts)
 }
 

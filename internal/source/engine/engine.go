@@ -36,6 +36,8 @@ type Options struct {
 	HTTP bool
 	// ExtraConfig is trusted XML for the server's config, such as <remote_servers>.
 	ExtraConfig string
+	// Settings go in the profiles of the admin and the reader.
+	Settings map[string]string
 	// Users are added to the admin and the reader. The engine has nowhere to
 	// keep a user made by CREATE USER, so all must be known at the start.
 	Users []User
@@ -68,7 +70,7 @@ func Start(ctx context.Context, opts Options) (*Engine, error) {
 }
 
 func startIn(ctx context.Context, runDir, library string, opts Options) (*Engine, error) {
-	accounts, err := newAccounts(opts.Users)
+	accounts, err := newAccounts(opts.Settings, opts.Users)
 	if err != nil {
 		return nil, err
 	}

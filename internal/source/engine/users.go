@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 )
 
 const (
@@ -27,10 +28,12 @@ type account struct {
 // PasswordHash is what the config holds, so that no password is written to disk.
 func (a account) PasswordHash() string { return fmt.Sprintf("%x", sha256.Sum256([]byte(a.password))) }
 
-func newAccounts(extra []User) (map[string]account, error) {
+func newAccounts(settings map[string]string, extra []User) (map[string]account, error) {
+	readOnly := map[string]string{"readonly": "1"}
+	maps.Copy(readOnly, settings)
 	users := append([]User{
-		{Name: adminUser, Grants: []string{"ALL ON *.*"}},
-		{Name: readerUser, Settings: map[string]string{"readonly": "1"}, Grants: []string{"SELECT ON *.*"}},
+		{Name: adminUser, Settings: settings, Grants: []string{"ALL ON *.*"}},
+		{Name: readerUser, Settings: readOnly, Grants: []string{"SELECT ON *.*"}},
 	}, extra...)
 	accounts := make(map[string]account, len(users))
 	for _, u := range users {
