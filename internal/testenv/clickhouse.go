@@ -123,7 +123,7 @@ var fetchEngine = sync.OnceValue(func() error { return engine.Fetch(context.Back
 // The reader of ClickHouseWithProfile has the server's defaults, and so runs compiled code as users do.
 var smallTables = map[string]string{
 	"compile_expressions": "0", "compile_aggregate_expressions": "0", "compile_sort_description": "0",
-	"fsync_metadata": "0", "log_queries_min_type": "QUERY_FINISH", "log_processors_profiles": "0",
+	"fsync_metadata": "0",
 }
 
 func startEngine(ctx context.Context, opts engine.Options) (*engine.Engine, error) {

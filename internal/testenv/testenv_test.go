@@ -53,6 +53,14 @@ func TestProfileBindsOnlyTheReader(t *testing.T) {
 	wantError(t, execOnce(t.Context(), db.ReaderDSN, "SELECT sum(number) FROM events"), "max_rows_to_read")
 }
 
+func TestOnlyAReaderWithAProfileCompilesQueries(t *testing.T) {
+	const compiles = "SELECT throwIf(getSetting('compile_expressions') OR getSetting('compile_aggregate_expressions'))"
+	wantError(t, execOnce(t.Context(), ClickHouseWithProfile(t, map[string]string{"readonly": "1"}).ReaderDSN, compiles), "code: 395")
+	if !usesOutsideServer() {
+		must(t, execOnce(t.Context(), ClickHouse(t).ReaderDSN, compiles))
+	}
+}
+
 func TestClusterSpreadsRowsAndLosesAShard(t *testing.T) {
 	c := Cluster(t)
 	c.ExecEverywhere("CREATE TABLE part (n UInt64) ENGINE = MergeTree ORDER BY n")
