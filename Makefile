@@ -36,7 +36,7 @@ lint test test-release: export GOGC ?= 400
 # No cached results: e2e builds the binary itself, so Go cannot see that it has changed.
 # More at once than there are cores, since many tests wait.
 test: engine
-	go test -count=1 -p 4 -parallel 4 -timeout 30m $(TESTFLAGS) ./...
+	go test -count=1 -p 4 -parallel 6 -timeout 30m $(TESTFLAGS) ./...
 
 # The tests that need no server.
 test-short:
