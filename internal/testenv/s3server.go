@@ -50,6 +50,7 @@ func startS3(program string) (*s3Server, error) {
 	cmd := exec.CommandContext(context.Background(), "sh", "-c", superviseScript, "sh", dir,
 		program, "--port", address, "--keep-alive", "--iam-dir", dir, "--quiet", "posix", dir)
 	cmd.Env = []string{
+		"GOGC=400",
 		"PATH=" + os.Getenv("PATH"), "AWS_EC2_METADATA_DISABLED=true",
 		"ROOT_ACCESS_KEY_ID=" + server.accessKey, "ROOT_SECRET_ACCESS_KEY=" + server.secretKey,
 	}
