@@ -61,7 +61,8 @@ func (p *lossyPair) someTables() []string {
 }
 
 func (p *lossyPair) add(r row, tables ...string) {
-	r.Recorded = p.now.Add(-2 * time.Hour)
+	// A true recorded_at would move the watermark, and with it the daily pass.
+	r.Recorded = r.At.Add(5 * time.Second)
 	for _, table := range tables {
 		p.insert(table, standard, r)
 	}
@@ -144,7 +145,9 @@ func (p *lossyPair) runAt(now time.Time) string {
 // agreesWithDrills holds each whole day of the history against a drill of it.
 func (p *lossyPair) agreesWithDrills() {
 	p.t.Helper()
-	for _, checked := range p.calendar().Days {
+	calendar := p.calendar()
+	equal(p.t, "the checkpoint", calendar.CheckedUntil, p.now.Add(-time.Hour))
+	for _, checked := range calendar.Days {
 		if len(checked.Hours) < 24 {
 			continue
 		}
