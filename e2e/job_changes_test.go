@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 )
@@ -151,7 +152,7 @@ func (p *lossyPair) agreesWithDrills() {
 		if len(checked.Hours) < 24 {
 			continue
 		}
-		d, date := p.schedule.drill, checked.Start.Format(time.DateOnly)
+		d, date := p.drill, checked.Start.Format(time.DateOnly)
 		d.now, d.window = p.now, []string{"--day", date}
 		output := p.warehouse.drill(d).stdout.Bytes()
 		drilled := decode[checkedSpan](p.t, output)
@@ -184,7 +185,7 @@ func TestJobAgreesWithDrillsAfterAnyChanges(t *testing.T) {
 			t.Parallel()
 			pair := neverAlerts + []string{"", ", recheck: 24h", ", split_by: campaign", ", compare: current"}[seed%4]
 			p := newLossyPair(t, seed, 3*24, schedule{drill: drill{pair: pair}})
-			log := p.runAt(at(23))
+			logs := []string{p.runAt(at(23))}
 			for _, hour := range []int{25, 33, 41, 49, 60, 73} {
 				for range 4 {
 					name := sortedKeys(tableChanges)[p.IntN(len(tableChanges))]
@@ -196,11 +197,12 @@ func TestJobAgreesWithDrillsAfterAnyChanges(t *testing.T) {
 					t.Log("before hour ", hour, ", ", lost.ID, ": ", name)
 					farChanges[name](p, lost)
 				}
-				if log += p.runAt(at(hour)); hour == 49 || hour == 73 {
+				logs = append(logs, p.runAt(at(hour)))
+				if hour == 49 || hour == 73 {
 					p.agreesWithDrills()
 				}
 			}
-			mentions(t, log, "reach=0s", "msg=recounted")
+			mentions(t, strings.Join(logs, ""), "reach=0s", "msg=recounted")
 		})
 	}
 }
