@@ -41,9 +41,10 @@ func TestJobLivesThroughMissedRunsKillsAndTwoAtOnce(t *testing.T) {
 		t.Fatalf("no run was killed in time: exit codes %v", exits)
 	}
 	s.hook.refuse(false)
-	one, other := s.beginRun(at(80)), s.beginRun(at(80))
-	one.wait().exits(exitDiffers)
-	other.wait().exits(exitDiffers)
+	// The killed runs have left hours that are due in every round, so these keep overtaking each other unless they wait.
+	for _, run := range []*result{s.beginRun(at(80)), s.beginRun(at(80)), s.beginRun(at(80))} {
+		run.wait().exits(exitDiffers)
+	}
 	opened := s.hook.heard("opened 20250311T23")[0]
 	mentions(t, opened.Text, "40 events missing", "20 of 20", "2025-03-11 23:00 to 2025-03-12 01:00", "sale/DE", "400.00 USD", "outage",
 		opened.Data.Export.Location, "drill acme --config "+s.config+" --from 2025-03-11T23:00:00Z --to 2025-03-12T01:00:00Z")
@@ -56,7 +57,7 @@ func TestJobLivesThroughMissedRunsKillsAndTwoAtOnce(t *testing.T) {
 	s.hook.heard("opened 20250311T23")
 
 	w.insert("received", standard, lost[20:]...)
-	one, other = s.beginRun(at(83)), s.beginRun(at(83))
+	one, other := s.beginRun(at(83)), s.beginRun(at(83))
 	one.wait().exits(exitMatch)
 	other.wait().exits(exitMatch)
 	s.run(at(84)).quiet()

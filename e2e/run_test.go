@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -120,6 +121,8 @@ func startAfter(t *testing.T, shell string, env []string, args ...string) *resul
 	ctx, cancel := context.WithTimeout(t.Context(), hangLimit)
 	t.Cleanup(cancel)
 	r := &result{t: t, cmd: exec.CommandContext(ctx, args[0], args[1:]...)}
+	// SIGQUIT makes a command that hangs print its stacks.
+	r.cmd.Cancel = func() error { return r.cmd.Process.Signal(syscall.SIGQUIT) }
 	r.cmd.Dir = t.TempDir()
 	// A zone that no pair has shows up any use of the machine's own.
 	// Short runs spend less on collecting garbage with GOGC, and the command's own memory limit still holds.

@@ -32,7 +32,7 @@ var readmeOutcomes = []struct {
 	{"a.csv", exitDiffers, "1 missing"},
 	{"drill", exitDiffers, "629 missing"},
 	{"statement", exitDiffers, "statement.xlsx"},
-	{"funnel", exitUsage, "funnels"}, // the demo has only a pair
+	{"funnel", exitUsage, "funnels"}, // The demo has only a pair.
 	{"trace", exitOK, "46.00 EUR"},
 	{"run", exitDiffers, "20251118T02"},
 	{"status", exitOK, "3 alerting"},
@@ -80,8 +80,11 @@ func runReadme(t *testing.T, demoConfig string) {
 		}
 		for _, want := range readmeOutcomes {
 			if strings.Contains(example, want.command) {
-				stdout, _ := u.run(want.exit, args...)
-				contains(t, stdout, want.prints)
+				printed, errorText := u.run(want.exit, args...)
+				if want.exit == exitUsage {
+					printed = errorText
+				}
+				contains(t, printed, want.prints)
 				break
 			}
 		}

@@ -22,15 +22,36 @@ const maxFailedDays = 3
 
 var errOvertaken = errors.New("another run has checked the same hours")
 
-// check brings the stored hours up to date.
+// firstPause is how long the state must be still before an overtaken run goes on.
+const firstPause = 250 * time.Millisecond
+
+// check brings the stored hours up to date. Some work is due in every round until one finishes, so two
+// runs could overtake each other for ever. The loser therefore waits for the winner, and longer each time.
 func (j *Job) check(ctx context.Context) error {
-	for {
-		// Each time round, the other run has stored some of the work, which is finite.
+	for pause := firstPause; ; pause *= 2 {
 		if err := j.checkOnce(ctx); !errors.Is(err, errOvertaken) {
 			return err
 		}
 		j.Log.Info("another run finished first; continuing from its state")
 		j.checker = nil
+		if err := j.awaitOtherRuns(ctx, pause); err != nil {
+			return err
+		}
+	}
+}
+
+// awaitOtherRuns returns when no check has been stored for a whole pause.
+func (j *Job) awaitOtherRuns(ctx context.Context, pause time.Duration) error {
+	for {
+		checks := j.History.State.Checks
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(pause):
+		}
+		if err := j.History.Reload(ctx); err != nil || j.History.State.Checks == checks {
+			return err
+		}
 	}
 }
 
