@@ -18,6 +18,16 @@ func TestATableThatIsReadWholeForAnyHour(t *testing.T) {
 	mentions(t, strings.Join(rep.Notes, " "), "not ordered by time")
 }
 
+func TestAnOutageIsNotNarrowed(t *testing.T) {
+	t.Parallel()
+	w := newWarehouse(t)
+	// Three whole hours are lost, and a tenth of the next.
+	w.large(120_000, "occurred_at", "1", "number NOT BETWEEN 10000 AND 25499")
+	rep := w.drill(drill{env: []string{"WHRECON_SHORTCUT_ROWS=80000"}}).finds(findings{Missing: 15_500})
+	equal(t, "steps on rungs 3 and 4", len(rep.steps("cells"))+len(rep.steps("sources")), 0)
+	mentions(t, strings.Join(rep.Notes, " "), "empty on the other side")
+}
+
 // No first slice has vouched for the prefilter here, so the ledger alone must notice the changed row.
 func TestAnUnorderedTableIsPrefilteredAtOnce(t *testing.T) {
 	t.Parallel()

@@ -11,8 +11,8 @@ import (
 type attempt struct {
 	counts distinctCounts
 	events *EventList
-	// narrowingSkipped says that rungs 3 and 4 were skipped, because of the tables' order.
-	narrowingSkipped bool
+	// narrowingSkipped says why rung 3 or 4 was skipped.
+	narrowingSkipped skipReason
 	// shipped counts the IDs that a side sent to the other's server.
 	shipped recon.Sides[uint64]
 	// unbalanced holds the hours whose totals the findings do not account for.

@@ -29,8 +29,8 @@ type EventList struct {
 	unkeyedBy map[string][]report.UnkeyedRows
 	// lossWarnings are the warnings of the search and the log. They tell of no value.
 	lossWarnings []string
-	// scratch is reused for each record, to spare the garbage collector.
-	scratch spool.Encoder
+	// These are reused for each record, to spare the garbage collector.
+	scratch, searchScratch spool.Encoder
 }
 
 // classified is what the look-up has made of the candidates.

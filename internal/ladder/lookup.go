@@ -33,10 +33,11 @@ func (l *EventList) lookUp(ctx context.Context, candidates *candidateKeys) error
 			return l.EachEvent(ctx, b.keys, &steps, func(event *recon.Event) error {
 				e := out.add(event)
 				e.placeholder = event.IsPlaceholder() || max(len(event.Rows.Sender), len(event.Rows.Receiver)) > 2*recon.MaxEventRows
-				if !e.placeholder {
-					e.result = l.Classifier.Classify(event)
+				if e.placeholder {
+					return out.pass()
 				}
-				return out.pass()
+				e.result = l.Classifier.Classify(event)
+				return cmp.Or(l.keepForSearch(event, &e.result), out.pass())
 			})
 		}, func(e *classifiedEvent) error { return l.enter(b, e, &found) })
 		if err == nil {
@@ -68,7 +69,7 @@ func (l *EventList) enter(b batch, e *classifiedEvent, found *trail.Outcome) err
 	if result.Count() > 0 {
 		found.Differing++
 	}
-	return l.List(event, result)
+	return l.keepForReport(event, result)
 }
 
 // EachEvent reads both sides' rows of some keys, and visits them an event at a time.
@@ -181,8 +182,12 @@ func (l *EventList) addUnseen(j *classify.Result) {
 	}
 }
 
-// List keeps an event for delivery, and for the search.
+// List keeps an event for the report, and for the search.
 func (l *EventList) List(event *recon.Event, j *classify.Result) error {
+	return cmp.Or(l.keepForSearch(event, j), l.keepForReport(event, j))
+}
+
+func (l *EventList) keepForReport(event *recon.Event, j *classify.Result) error {
 	// A part of a shared drill tallies the other events too.
 	if !j.Listed() && (!l.sharing || j.ID == "") {
 		return nil
@@ -193,17 +198,20 @@ func (l *EventList) List(event *recon.Event, j *classify.Result) error {
 		return err
 	}
 	l.scope.Add(j)
-	if err := l.log.Add(place, j); err != nil {
-		return err
-	}
+	return l.log.Add(place, j)
+}
+
+// keepForSearch changes nothing that keepForReport does, so the two can be in different stages.
+func (l *EventList) keepForSearch(event *recon.Event, j *classify.Result) error {
 	if len(j.Lost) == 0 && j.Extra == nil {
 		return nil
 	}
 	// One of the two sides has no rows.
 	s := search.NewTarget(l.Rules, event.ID, append(slices.Clip(event.Rows.Sender), event.Rows.Receiver...))
 	s.Extra = j.Extra != nil
-	l.scratch = s.Encode(l.scratch[:len(place)])
-	return l.ToSearch.Add(place, l.scratch[len(place):])
+	place := AppendPlace(l.searchScratch[:0], j)
+	l.searchScratch = s.Encode(place)
+	return l.ToSearch.Add(place, l.searchScratch[len(place):])
 }
 
 // nameKeys returns the IDs behind some keys, if an index on the ID can then spare a side's table a scan.

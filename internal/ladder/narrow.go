@@ -77,11 +77,25 @@ func (n narrowing) outcome(grid recon.Grid, examined int) trail.Outcome {
 	return o
 }
 
-// narrow is rungs 3 and 4, for as long as they save work. skipped says that the tables' order made them useless.
-func (d *Session) narrow(ctx context.Context, n narrowing, join joinPlan) (narrowed narrowing, skipped bool, err error) {
+// skipReason says why a rung was known to be useless without a trial. It is empty if none was.
+type skipReason string
+
+const (
+	skipUnordered skipReason = "a query for one hour reads many other rows, as on a table that is not ordered by time"
+	skipOneSided  skipReason = "most of the rows that are left are in segments that are empty on the other side"
+)
+
+// mostlyOneSided reports whether no rung could set half of the rows aside, as in an outage.
+func (n narrowing) mostlyOneSided() bool {
+	shared := n.without(func(c recon.Compared) bool { return c.Checksums.Sender.Rows == 0 || c.Checksums.Receiver.Rows == 0 })
+	return shared.rows()*2 < n.rows()
+}
+
+// narrow is rungs 3 and 4, for as long as they save work.
+func (d *Session) narrow(ctx context.Context, n narrowing, join joinPlan) (narrowing, skipReason, error) {
 	// Neither a statement nor the job shows segments, and on one server a rung reads as much as the anti-join that it would spare.
 	if d.booking || d.grouping && !d.Trail.Conns.CrossServer() {
-		return n, false, nil
+		return n, "", nil
 	}
 	for _, task := range []recon.Task{recon.TaskCells, recon.TaskSources} {
 		added := d.Plan.Dimensions(trail.RungOf[task])
@@ -89,23 +103,26 @@ func (d *Session) narrow(ctx context.Context, n narrowing, join joinPlan) (narro
 			continue
 		}
 		if join.skipsNarrowing(n) {
-			return n, true, nil
+			return n, skipUnordered, nil
+		}
+		if n.rows() > d.largeRows()/trialShare && n.mostlyOneSided() {
+			return n, skipOneSided, nil
 		}
 		dimensions := slices.Concat(n.dimensions, added)
 		if pays, err := d.worthNarrowing(ctx, task, n, dimensions); err != nil || !pays {
-			return n, false, err
+			return n, "", err
 		}
 		r, err := d.runRung(ctx, task, n.scope(&d.View), dimensions)
 		if err != nil {
-			return n, false, err
+			return n, "", err
 		}
 		d.Trail.Release(r.steps, r.outcome)
 		if r.gaveUp {
-			return n, false, nil
+			return n, "", nil
 		}
 		n = r.differing
 	}
-	return n, false, nil
+	return n, "", nil
 }
 
 // worthNarrowing tries an expensive rung on the first hours, and tells whether it would set

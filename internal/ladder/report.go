@@ -42,8 +42,8 @@ func (d *Session) completeReport(ctx context.Context, a *attempt, from evidence)
 	r.Unseen, r.Window.CheckedUntil = events.unseen, d.View.Grid.End
 	r.Preparation, r.Trail = append([]report.Step{}, d.Trail.Preparation...), append([]report.Step{}, d.Trail.Steps...)
 	d.noteShippedKeys(a.shipped)
-	if a.narrowingSkipped {
-		d.Note("Narrowing stopped early, because a query for one hour reads many other rows, as on a table that is not ordered by time.")
+	if a.narrowingSkipped != "" {
+		d.Note("Narrowing stopped early, because %s.", a.narrowingSkipped)
 	}
 	if d.Trail.Attempt > 1 {
 		d.Note("The comparison ran %d times, because rows changed during it, an ID was a placeholder, or a query was cut off or needed smaller slices.", d.Trail.Attempt)

@@ -37,7 +37,7 @@ func (s *projection) projectMatchKeys(p *Plan, other *projection, hashed map[rec
 	// The sender's own payload hashes show its retries, whether or not the receiver has any.
 	s.define(colMatch[recon.ByPayload], s.valueKey(recon.PayloadHash, other, s.side == recon.Sender))
 	s.define(colMatch[recon.ByClick], s.valueKey(recon.ClickID, other, false))
-	s.define(colMatch[recon.BySpelling], fmt.Sprintf("if(%s, %s, 0)", colKeyed, s.spellingKey(other)))
+	s.define(colMatch[recon.BySpelling], keyIf(colKeyed, s.spellingKey(other)))
 
 	s.define(colLacksID, s.lacksID())
 	contents := hashed
@@ -65,8 +65,11 @@ func (s *projection) valueKey(role recon.Role, other *projection, oneSided bool)
 	if v, o := s.value(role), other.value(role); hasOneSpelling(v, o) {
 		value = canonical(v, o).hashed
 	}
-	return fmt.Sprintf("if(%s, cityHash64(%s), 0)", s.present[role], value)
+	return keyIf(s.present[role], call("cityHash64", value))
 }
+
+// keyIf is 0 unless a condition holds. With if(), the server would first copy the texts of the rows for which it does, which are nearly all.
+func keyIf(condition, key string) string { return fmt.Sprintf("(%s * (%s))", key, condition) }
 
 // hasOneSpelling reports whether two columns' types leave no room to spell a value in two ways.
 func hasOneSpelling(a, b value) bool {

@@ -68,12 +68,21 @@ func (p *Plan) StoredRows(search Search) Query[EventRow] {
 		limitBy: fmt.Sprintf("LIMIT %d BY %s", search.PerKey, strings.Join(found, ", ")),
 	}
 	if !search.Filtered {
-		r.first = anyOf(first)
+		r.first = anyOfAtOnce(first)
 	}
 	if !search.Span.Empty() {
 		r.where = append(r.where, b.around(search.Side, search.Span))
 	}
 	return b.searchRows(inFilter).from(b, r)
+}
+
+// anyOfAtOnce is for conditions that few rows meet. OR would copy the other rows' texts for each condition that follows.
+func anyOfAtOnce(conditions []string) string {
+	sql := conditions[0]
+	for _, condition := range conditions[1:] {
+		sql = call("bitOr", sql, condition)
+	}
+	return sql
 }
 
 // searchRows leaves out what a search does not need, since each column would be read for every granule with a hit.

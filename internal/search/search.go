@@ -19,7 +19,7 @@ import (
 
 const (
 	// SearchedEvents bounds the keys that Go holds for one search.
-	SearchedEvents = 250_000
+	SearchedEvents = 500_000
 	// IndexedRows bounds the rows that it holds. A search that finds more is done again in smaller parts.
 	IndexedRows = 120_000
 )

@@ -124,10 +124,10 @@ WITH event_id AS _wh_id,
   (ifNull(toDecimal256OrNull(trimBoth(ifNull(toString(amount), '')), 36), toDecimal256(0, 36)) + throwIf(_wh_priced AND (isNull(toDecimal256OrNull(trimBoth(ifNull(toString(amount), '')), 36)) OR trimBoth(ifNull(toString(amount), '')) IN ('-', '+', '.')), 'whrecon: receiver.columns.amount: a value is not a plain number such as 1234.56; map an expression that cleans it or gives NULL')) AS _wh_unrounded,
   if(length(trimBoth(ifNull(toString(amount), ''))) > 16 AND abs(_wh_unrounded) < 1000000000000000, toDecimal256OrZero(toString(round(JSONExtractFloat(toString(_wh_unrounded)) * pow(10, least(22, greatest(0, 14 - floor(log10(abs(JSONExtractFloat(toString(_wh_unrounded))))))))) / pow(10, least(22, greatest(0, 14 - floor(log10(abs(JSONExtractFloat(toString(_wh_unrounded))))))))), 36), _wh_unrounded) * transform(_wh_currency, ['BHD','BIF','CLF','CLP','DJF','GNF','IQD','ISK','JOD','JPY','KMF','KRW','KWD','LYD','OMR','PYG','RWF','TND','UGX','USD','UYI','UYW','VND','VUV','XAF','XOF','XPF'], [1000,1,10000,1,1,1,1000,1,1000,1,1,1,1000,1000,1000,1,1,1000,1,1000,1,10000,1,1,1,1,1], toUInt64(100)) AS _wh_amount,
   cityHash64(_wh_key, _wh_occurred, _wh_version, cityHash64(_wh_status), _wh_amount, toUInt8(_wh_priced), cityHash64(_wh_currency), cityHash64(_wh_event_type), cityHash64(_wh_geo), sender_id, cityHash64(_wh_campaign), cityHash64(_wh_click_id), cityHash64(_wh_payload_hash)) AS _wh_hash,
-  if(notEmpty(payload_hash), cityHash64(lower(_wh_payload_hash)), 0) AS _wh_by_payload,
-  if(notEmpty(click_id), cityHash64(lower(_wh_click_id)), 0) AS _wh_by_click,
+  (cityHash64(lower(_wh_payload_hash)) * (notEmpty(payload_hash))) AS _wh_by_payload,
+  (cityHash64(lower(_wh_click_id)) * (notEmpty(click_id))) AS _wh_by_click,
   replaceAll(lower(trim(BOTH ' \t\r\n"\'{}' FROM event_id)), '-', '') AS _wh_bare_id_0,
-  if(_wh_keyed, cityHash64(trim(LEADING '0' FROM if(endsWith(_wh_bare_id_0, '0') AND position(_wh_bare_id_0, '.') > 0, replaceRegexpOne(_wh_bare_id_0, '\\.0+$', ''), _wh_bare_id_0))), 0) AS _wh_by_spelling,
+  (cityHash64(trim(LEADING '0' FROM if(endsWith(_wh_bare_id_0, '0') AND position(_wh_bare_id_0, '.') > 0, replaceRegexpOne(_wh_bare_id_0, '\\.0+$', ''), _wh_bare_id_0))) * (_wh_keyed)) AS _wh_by_spelling,
   (NOT _wh_keyed OR length(event_id) <= 9 AND lower(event_id) IN ('', '-', 'null', 'none', 'nil', 'nan', 'n/a', 'undefined', 'unknown', '0', '-1') OR reinterpretAsUInt8(event_id) IN (36, 123, 37, 91, 35, 95) AND match(event_id, '^(?:\\$?\\{\\{?[A-Za-z_][\\w. -]{0,28}\\}\\}?|%7[Bb]\\w{1,29}%7[Dd]|\\[[A-Za-z_]\\w{0,28}\\]|#\\w{1,29}#|__\\w{1,29}__|%\\w{1,29}%)$')) AS _wh_lacks_id,
   if(_wh_lacks_id, cityHash64(_wh_occurred, _wh_amount, toUInt8(_wh_priced), cityHash64(_wh_event_type), cityHash64(_wh_payload_hash)), 0) AS _wh_by_content,
   toUInt64(0) AS _wh_by_merge_key
@@ -161,16 +161,16 @@ WITH event_id AS _wh_id,
   notEmpty(trimBoth(ifNull(toString(amount), ''))) AS _wh_priced,
   (ifNull(toDecimal256OrNull(trimBoth(ifNull(toString(amount), '')), 36), toDecimal256(0, 36)) + throwIf(_wh_priced AND (isNull(toDecimal256OrNull(trimBoth(ifNull(toString(amount), '')), 36)) OR trimBoth(ifNull(toString(amount), '')) IN ('-', '+', '.')), 'whrecon: receiver.columns.amount: a value is not a plain number such as 1234.56; map an expression that cleans it or gives NULL')) AS _wh_unrounded,
   if(length(trimBoth(ifNull(toString(amount), ''))) > 16 AND abs(_wh_unrounded) < 1000000000000000, toDecimal256OrZero(toString(round(JSONExtractFloat(toString(_wh_unrounded)) * pow(10, least(22, greatest(0, 14 - floor(log10(abs(JSONExtractFloat(toString(_wh_unrounded))))))))) / pow(10, least(22, greatest(0, 14 - floor(log10(abs(JSONExtractFloat(toString(_wh_unrounded))))))))), 36), _wh_unrounded) * transform(_wh_currency, ['BHD','BIF','CLF','CLP','DJF','GNF','IQD','ISK','JOD','JPY','KMF','KRW','KWD','LYD','OMR','PYG','RWF','TND','UGX','USD','UYI','UYW','VND','VUV','XAF','XOF','XPF'], [1000,1,10000,1,1,1,1000,1,1000,1,1,1,1000,1000,1000,1,1,1000,1,1000,1,10000,1,1,1,1,1], toUInt64(100)) AS _wh_amount,
-  if(notEmpty(payload_hash), cityHash64(lower(_wh_payload_hash)), 0) AS _wh_by_payload,
-  if(notEmpty(click_id), cityHash64(lower(_wh_click_id)), 0) AS _wh_by_click,
+  (cityHash64(lower(_wh_payload_hash)) * (notEmpty(payload_hash))) AS _wh_by_payload,
+  (cityHash64(lower(_wh_click_id)) * (notEmpty(click_id))) AS _wh_by_click,
   replaceAll(lower(trim(BOTH ' \t\r\n"\'{}' FROM event_id)), '-', '') AS _wh_bare_id_0,
-  if(_wh_keyed, cityHash64(trim(LEADING '0' FROM if(endsWith(_wh_bare_id_0, '0') AND position(_wh_bare_id_0, '.') > 0, replaceRegexpOne(_wh_bare_id_0, '\\.0+$', ''), _wh_bare_id_0))), 0) AS _wh_by_spelling,
+  (cityHash64(trim(LEADING '0' FROM if(endsWith(_wh_bare_id_0, '0') AND position(_wh_bare_id_0, '.') > 0, replaceRegexpOne(_wh_bare_id_0, '\\.0+$', ''), _wh_bare_id_0))) * (_wh_keyed)) AS _wh_by_spelling,
   (NOT _wh_keyed OR length(event_id) <= 9 AND lower(event_id) IN ('', '-', 'null', 'none', 'nil', 'nan', 'n/a', 'undefined', 'unknown', '0', '-1') OR reinterpretAsUInt8(event_id) IN (36, 123, 37, 91, 35, 95) AND match(event_id, '^(?:\\$?\\{\\{?[A-Za-z_][\\w. -]{0,28}\\}\\}?|%7[Bb]\\w{1,29}%7[Dd]|\\[[A-Za-z_]\\w{0,28}\\]|#\\w{1,29}#|__\\w{1,29}__|%\\w{1,29}%)$')) AS _wh_lacks_id,
   if(_wh_lacks_id, cityHash64(_wh_occurred, _wh_amount, toUInt8(_wh_priced), cityHash64(_wh_event_type), cityHash64(_wh_payload_hash)), 0) AS _wh_by_content,
   toUInt64(0) AS _wh_by_merge_key
 SELECT _wh_key, if(_wh_has_id, _wh_id, '') AS _wh_own_1, _wh_occurred, _wh_recorded, _wh_version, if(_wh_priced, toString(_wh_amount), ''), _wh_status, _wh_currency, _wh_event_type, '' AS _wh_own_9, '' AS _wh_own_10, '' AS _wh_own_11, _wh_click_id, _wh_payload_hash, toUInt64(0) AS _wh_own_14, CAST(_wh_by_payload AS UInt64) AS _wh_match_0, CAST(_wh_by_click AS UInt64) AS _wh_match_1, CAST(_wh_by_spelling AS UInt64) AS _wh_match_2, CAST(_wh_by_content AS UInt64) AS _wh_match_3, CAST(_wh_by_merge_key AS UInt64) AS _wh_match_4, toUInt8(toUInt8(1))
  FROM dwh.receiver
- PREWHERE (_wh_by_click IN _wh_list_6e87a2e94a983e18 OR _wh_lacks_id) AND NOT ignore({wh4:String}, 1)
+ PREWHERE bitOr(_wh_by_click IN _wh_list_6e87a2e94a983e18, _wh_lacks_id) AND NOT ignore({wh4:String}, 1)
  WHERE (_wh_by_click IN _wh_list_6e87a2e94a983e18 OR _wh_by_content IN _wh_list_72e876eafaffdaf5)
  AND (occurred_at >= toDateTime({wh0:Int64}, 'UTC') AND occurred_at < toDateTime({wh1:Int64}, 'UTC') OR occurred_at < toDateTime({wh2:Int64}, 'UTC') OR occurred_at >= toDateTime({wh3:Int64}, 'UTC'))
  AND NOT ignore({wh4:String}, 1)
@@ -206,10 +206,10 @@ WITH event_id AS _wh_id,
   (ifNull(toDecimal256OrNull(trimBoth(ifNull(toString(amount), '')), 36), toDecimal256(0, 36)) + throwIf(_wh_priced AND (isNull(toDecimal256OrNull(trimBoth(ifNull(toString(amount), '')), 36)) OR trimBoth(ifNull(toString(amount), '')) IN ('-', '+', '.')), 'whrecon: receiver.columns.amount: a value is not a plain number such as 1234.56; map an expression that cleans it or gives NULL')) AS _wh_unrounded,
   if(length(trimBoth(ifNull(toString(amount), ''))) > 16 AND abs(_wh_unrounded) < 1000000000000000, toDecimal256OrZero(toString(round(JSONExtractFloat(toString(_wh_unrounded)) * pow(10, least(22, greatest(0, 14 - floor(log10(abs(JSONExtractFloat(toString(_wh_unrounded))))))))) / pow(10, least(22, greatest(0, 14 - floor(log10(abs(JSONExtractFloat(toString(_wh_unrounded))))))))), 36), _wh_unrounded) * transform(_wh_currency, ['BHD','BIF','CLF','CLP','DJF','GNF','IQD','ISK','JOD','JPY','KMF','KRW','KWD','LYD','OMR','PYG','RWF','TND','UGX','USD','UYI','UYW','VND','VUV','XAF','XOF','XPF'], [1000,1,10000,1,1,1,1000,1,1000,1,1,1,1000,1000,1000,1,1,1000,1,1000,1,10000,1,1,1,1,1], toUInt64(100)) AS _wh_amount,
   cityHash64(_wh_key, _wh_occurred, _wh_version, cityHash64(_wh_status), _wh_amount, toUInt8(_wh_priced), cityHash64(_wh_currency), cityHash64(_wh_event_type), cityHash64(_wh_geo), sender_id, cityHash64(_wh_campaign), cityHash64(_wh_click_id), cityHash64(_wh_payload_hash)) AS _wh_hash,
-  if(notEmpty(payload_hash), cityHash64(lower(_wh_payload_hash)), 0) AS _wh_by_payload,
-  if(notEmpty(click_id), cityHash64(lower(_wh_click_id)), 0) AS _wh_by_click,
+  (cityHash64(lower(_wh_payload_hash)) * (notEmpty(payload_hash))) AS _wh_by_payload,
+  (cityHash64(lower(_wh_click_id)) * (notEmpty(click_id))) AS _wh_by_click,
   replaceAll(lower(trim(BOTH ' \t\r\n"\'{}' FROM event_id)), '-', '') AS _wh_bare_id_0,
-  if(_wh_keyed, cityHash64(trim(LEADING '0' FROM if(endsWith(_wh_bare_id_0, '0') AND position(_wh_bare_id_0, '.') > 0, replaceRegexpOne(_wh_bare_id_0, '\\.0+$', ''), _wh_bare_id_0))), 0) AS _wh_by_spelling,
+  (cityHash64(trim(LEADING '0' FROM if(endsWith(_wh_bare_id_0, '0') AND position(_wh_bare_id_0, '.') > 0, replaceRegexpOne(_wh_bare_id_0, '\\.0+$', ''), _wh_bare_id_0))) * (_wh_keyed)) AS _wh_by_spelling,
   (NOT _wh_keyed OR length(event_id) <= 9 AND lower(event_id) IN ('', '-', 'null', 'none', 'nil', 'nan', 'n/a', 'undefined', 'unknown', '0', '-1') OR reinterpretAsUInt8(event_id) IN (36, 123, 37, 91, 35, 95) AND match(event_id, '^(?:\\$?\\{\\{?[A-Za-z_][\\w. -]{0,28}\\}\\}?|%7[Bb]\\w{1,29}%7[Dd]|\\[[A-Za-z_]\\w{0,28}\\]|#\\w{1,29}#|__\\w{1,29}__|%\\w{1,29}%)$')) AS _wh_lacks_id,
   if(_wh_lacks_id, cityHash64(_wh_occurred, _wh_amount, toUInt8(_wh_priced), cityHash64(_wh_event_type), cityHash64(_wh_payload_hash)), 0) AS _wh_by_content,
   toUInt64(0) AS _wh_by_merge_key

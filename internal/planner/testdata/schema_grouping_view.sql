@@ -120,10 +120,10 @@ WITH event_id AS _wh_id,
   1 AS _wh_priced,
   toInt64(amount_minor) AS _wh_amount,
   cityHash64(_wh_key, _wh_occurred, _wh_version, cityHash64(_wh_status), _wh_amount, cityHash64(_wh_currency), cityHash64(_wh_event_type), cityHash64(_wh_geo), sender_id, cityHash64(_wh_campaign), cityHash64(_wh_click_id), cityHash64(_wh_payload_hash)) AS _wh_hash,
-  if(notEmpty(payload_hash), cityHash64(lower(_wh_payload_hash)), 0) AS _wh_by_payload,
-  if(notEmpty(click_id), cityHash64(lower(_wh_click_id)), 0) AS _wh_by_click,
+  (cityHash64(lower(_wh_payload_hash)) * (notEmpty(payload_hash))) AS _wh_by_payload,
+  (cityHash64(lower(_wh_click_id)) * (notEmpty(click_id))) AS _wh_by_click,
   replaceAll(lower(trim(BOTH ' \t\r\n"\'{}' FROM event_id)), '-', '') AS _wh_bare_id_0,
-  if(_wh_keyed, cityHash64(trim(LEADING '0' FROM if(endsWith(_wh_bare_id_0, '0') AND position(_wh_bare_id_0, '.') > 0, replaceRegexpOne(_wh_bare_id_0, '\\.0+$', ''), _wh_bare_id_0))), 0) AS _wh_by_spelling,
+  (cityHash64(trim(LEADING '0' FROM if(endsWith(_wh_bare_id_0, '0') AND position(_wh_bare_id_0, '.') > 0, replaceRegexpOne(_wh_bare_id_0, '\\.0+$', ''), _wh_bare_id_0))) * (_wh_keyed)) AS _wh_by_spelling,
   (NOT _wh_keyed OR length(event_id) <= 9 AND lower(event_id) IN ('', '-', 'null', 'none', 'nil', 'nan', 'n/a', 'undefined', 'unknown', '0', '-1') OR reinterpretAsUInt8(event_id) IN (36, 123, 37, 91, 35, 95) AND match(event_id, '^(?:\\$?\\{\\{?[A-Za-z_][\\w. -]{0,28}\\}\\}?|%7[Bb]\\w{1,29}%7[Dd]|\\[[A-Za-z_]\\w{0,28}\\]|#\\w{1,29}#|__\\w{1,29}__|%\\w{1,29}%)$')) AS _wh_lacks_id,
   if(_wh_lacks_id, cityHash64(_wh_occurred, _wh_amount, cityHash64(_wh_event_type), cityHash64(_wh_payload_hash)), 0) AS _wh_by_content,
   toUInt64(0) AS _wh_by_merge_key
@@ -157,10 +157,10 @@ WITH event_id AS _wh_id,
   payload_hash AS _wh_payload_hash,
   1 AS _wh_priced,
   toInt64(amount_minor) AS _wh_amount,
-  if(notEmpty(payload_hash), cityHash64(lower(_wh_payload_hash)), 0) AS _wh_by_payload,
-  if(notEmpty(click_id), cityHash64(lower(_wh_click_id)), 0) AS _wh_by_click,
+  (cityHash64(lower(_wh_payload_hash)) * (notEmpty(payload_hash))) AS _wh_by_payload,
+  (cityHash64(lower(_wh_click_id)) * (notEmpty(click_id))) AS _wh_by_click,
   replaceAll(lower(trim(BOTH ' \t\r\n"\'{}' FROM event_id)), '-', '') AS _wh_bare_id_0,
-  if(_wh_keyed, cityHash64(trim(LEADING '0' FROM if(endsWith(_wh_bare_id_0, '0') AND position(_wh_bare_id_0, '.') > 0, replaceRegexpOne(_wh_bare_id_0, '\\.0+$', ''), _wh_bare_id_0))), 0) AS _wh_by_spelling,
+  (cityHash64(trim(LEADING '0' FROM if(endsWith(_wh_bare_id_0, '0') AND position(_wh_bare_id_0, '.') > 0, replaceRegexpOne(_wh_bare_id_0, '\\.0+$', ''), _wh_bare_id_0))) * (_wh_keyed)) AS _wh_by_spelling,
   (NOT _wh_keyed OR length(event_id) <= 9 AND lower(event_id) IN ('', '-', 'null', 'none', 'nil', 'nan', 'n/a', 'undefined', 'unknown', '0', '-1') OR reinterpretAsUInt8(event_id) IN (36, 123, 37, 91, 35, 95) AND match(event_id, '^(?:\\$?\\{\\{?[A-Za-z_][\\w. -]{0,28}\\}\\}?|%7[Bb]\\w{1,29}%7[Dd]|\\[[A-Za-z_]\\w{0,28}\\]|#\\w{1,29}#|__\\w{1,29}__|%\\w{1,29}%)$')) AS _wh_lacks_id,
   if(_wh_lacks_id, cityHash64(_wh_occurred, _wh_amount, cityHash64(_wh_event_type), cityHash64(_wh_payload_hash)), 0) AS _wh_by_content,
   toUInt64(0) AS _wh_by_merge_key
@@ -168,7 +168,7 @@ SELECT _wh_key, if(_wh_has_id, _wh_id, '') AS _wh_own_1, _wh_occurred, _wh_recor
  FROM dwh.front
  WHERE (_wh_by_click IN _wh_list_6e87a2e94a983e18 OR _wh_by_content IN _wh_list_72e876eafaffdaf5)
  AND ((occurred_at >= toDateTime({wh0:Int64}, 'UTC') AND occurred_at < toDateTime({wh1:Int64}, 'UTC') OR occurred_at < toDateTime({wh2:Int64}, 'UTC') OR occurred_at >= toDateTime({wh3:Int64}, 'UTC')) OR (at < toDateTime(31536000, 'UTC') OR at >= toDateTime(4102444800, 'UTC')) AND identity((occurred_at >= toDateTime({wh0:Int64}, 'UTC') AND occurred_at < toDateTime({wh1:Int64}, 'UTC') OR occurred_at < toDateTime({wh2:Int64}, 'UTC') OR occurred_at >= toDateTime({wh3:Int64}, 'UTC'))))
- AND (_wh_by_click IN _wh_list_6e87a2e94a983e18 OR _wh_lacks_id)
+ AND bitOr(_wh_by_click IN _wh_list_6e87a2e94a983e18, _wh_lacks_id)
  AND NOT ignore({wh4:String}, 1, occurred_at)
  LIMIT 3 BY if(_wh_by_click IN _wh_list_6e87a2e94a983e18, _wh_by_click, 0), if(_wh_by_content IN _wh_list_72e876eafaffdaf5, _wh_by_content, 0);
 
@@ -201,10 +201,10 @@ WITH event_id AS _wh_id,
   1 AS _wh_priced,
   toInt64(amount_minor) AS _wh_amount,
   cityHash64(_wh_key, _wh_occurred, _wh_version, cityHash64(_wh_status), _wh_amount, cityHash64(_wh_currency), cityHash64(_wh_event_type), cityHash64(_wh_geo), sender_id, cityHash64(_wh_campaign), cityHash64(_wh_click_id), cityHash64(_wh_payload_hash)) AS _wh_hash,
-  if(notEmpty(payload_hash), cityHash64(lower(_wh_payload_hash)), 0) AS _wh_by_payload,
-  if(notEmpty(click_id), cityHash64(lower(_wh_click_id)), 0) AS _wh_by_click,
+  (cityHash64(lower(_wh_payload_hash)) * (notEmpty(payload_hash))) AS _wh_by_payload,
+  (cityHash64(lower(_wh_click_id)) * (notEmpty(click_id))) AS _wh_by_click,
   replaceAll(lower(trim(BOTH ' \t\r\n"\'{}' FROM event_id)), '-', '') AS _wh_bare_id_0,
-  if(_wh_keyed, cityHash64(trim(LEADING '0' FROM if(endsWith(_wh_bare_id_0, '0') AND position(_wh_bare_id_0, '.') > 0, replaceRegexpOne(_wh_bare_id_0, '\\.0+$', ''), _wh_bare_id_0))), 0) AS _wh_by_spelling,
+  (cityHash64(trim(LEADING '0' FROM if(endsWith(_wh_bare_id_0, '0') AND position(_wh_bare_id_0, '.') > 0, replaceRegexpOne(_wh_bare_id_0, '\\.0+$', ''), _wh_bare_id_0))) * (_wh_keyed)) AS _wh_by_spelling,
   (NOT _wh_keyed OR length(event_id) <= 9 AND lower(event_id) IN ('', '-', 'null', 'none', 'nil', 'nan', 'n/a', 'undefined', 'unknown', '0', '-1') OR reinterpretAsUInt8(event_id) IN (36, 123, 37, 91, 35, 95) AND match(event_id, '^(?:\\$?\\{\\{?[A-Za-z_][\\w. -]{0,28}\\}\\}?|%7[Bb]\\w{1,29}%7[Dd]|\\[[A-Za-z_]\\w{0,28}\\]|#\\w{1,29}#|__\\w{1,29}__|%\\w{1,29}%)$')) AS _wh_lacks_id,
   if(_wh_lacks_id, cityHash64(_wh_occurred, _wh_amount, cityHash64(_wh_event_type), cityHash64(_wh_payload_hash)), 0) AS _wh_by_content,
   toUInt64(0) AS _wh_by_merge_key

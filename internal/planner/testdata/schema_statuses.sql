@@ -130,10 +130,10 @@ WITH event_id AS _wh_id,
   1 AS _wh_priced,
   toInt64(amount_minor) AS _wh_amount,
   cityHash64(_wh_key, _wh_occurred, _wh_version, cityHash64(_wh_status), _wh_amount, cityHash64(_wh_currency), cityHash64(_wh_event_type), cityHash64(_wh_geo), sender_id, cityHash64(_wh_campaign), cityHash64(_wh_click_id), cityHash64(_wh_payload_hash)) AS _wh_hash,
-  if(notEmpty(payload_hash), cityHash64(lower(_wh_payload_hash)), 0) AS _wh_by_payload,
-  if(notEmpty(click_id), cityHash64(lower(_wh_click_id)), 0) AS _wh_by_click,
+  (cityHash64(lower(_wh_payload_hash)) * (notEmpty(payload_hash))) AS _wh_by_payload,
+  (cityHash64(lower(_wh_click_id)) * (notEmpty(click_id))) AS _wh_by_click,
   replaceAll(lower(trim(BOTH ' \t\r\n"\'{}' FROM event_id)), '-', '') AS _wh_bare_id_0,
-  if(_wh_keyed, cityHash64(trim(LEADING '0' FROM if(endsWith(_wh_bare_id_0, '0') AND position(_wh_bare_id_0, '.') > 0, replaceRegexpOne(_wh_bare_id_0, '\\.0+$', ''), _wh_bare_id_0))), 0) AS _wh_by_spelling,
+  (cityHash64(trim(LEADING '0' FROM if(endsWith(_wh_bare_id_0, '0') AND position(_wh_bare_id_0, '.') > 0, replaceRegexpOne(_wh_bare_id_0, '\\.0+$', ''), _wh_bare_id_0))) * (_wh_keyed)) AS _wh_by_spelling,
   (NOT _wh_keyed OR length(event_id) <= 9 AND lower(event_id) IN ('', '-', 'null', 'none', 'nil', 'nan', 'n/a', 'undefined', 'unknown', '0', '-1') OR reinterpretAsUInt8(event_id) IN (36, 123, 37, 91, 35, 95) AND match(event_id, '^(?:\\$?\\{\\{?[A-Za-z_][\\w. -]{0,28}\\}\\}?|%7[Bb]\\w{1,29}%7[Dd]|\\[[A-Za-z_]\\w{0,28}\\]|#\\w{1,29}#|__\\w{1,29}__|%\\w{1,29}%)$')) AS _wh_lacks_id,
   if(_wh_lacks_id, cityHash64(_wh_occurred, _wh_amount, cityHash64(_wh_event_type), cityHash64(_wh_payload_hash)), 0) AS _wh_by_content,
   toUInt64(0) AS _wh_by_merge_key
@@ -171,16 +171,16 @@ WITH event_id AS _wh_id,
   payload_hash AS _wh_payload_hash,
   1 AS _wh_priced,
   toInt64(amount_minor) AS _wh_amount,
-  if(notEmpty(payload_hash), cityHash64(lower(_wh_payload_hash)), 0) AS _wh_by_payload,
-  if(notEmpty(click_id), cityHash64(lower(_wh_click_id)), 0) AS _wh_by_click,
+  (cityHash64(lower(_wh_payload_hash)) * (notEmpty(payload_hash))) AS _wh_by_payload,
+  (cityHash64(lower(_wh_click_id)) * (notEmpty(click_id))) AS _wh_by_click,
   replaceAll(lower(trim(BOTH ' \t\r\n"\'{}' FROM event_id)), '-', '') AS _wh_bare_id_0,
-  if(_wh_keyed, cityHash64(trim(LEADING '0' FROM if(endsWith(_wh_bare_id_0, '0') AND position(_wh_bare_id_0, '.') > 0, replaceRegexpOne(_wh_bare_id_0, '\\.0+$', ''), _wh_bare_id_0))), 0) AS _wh_by_spelling,
+  (cityHash64(trim(LEADING '0' FROM if(endsWith(_wh_bare_id_0, '0') AND position(_wh_bare_id_0, '.') > 0, replaceRegexpOne(_wh_bare_id_0, '\\.0+$', ''), _wh_bare_id_0))) * (_wh_keyed)) AS _wh_by_spelling,
   (NOT _wh_keyed OR length(event_id) <= 9 AND lower(event_id) IN ('', '-', 'null', 'none', 'nil', 'nan', 'n/a', 'undefined', 'unknown', '0', '-1') OR reinterpretAsUInt8(event_id) IN (36, 123, 37, 91, 35, 95) AND match(event_id, '^(?:\\$?\\{\\{?[A-Za-z_][\\w. -]{0,28}\\}\\}?|%7[Bb]\\w{1,29}%7[Dd]|\\[[A-Za-z_]\\w{0,28}\\]|#\\w{1,29}#|__\\w{1,29}__|%\\w{1,29}%)$')) AS _wh_lacks_id,
   if(_wh_lacks_id, cityHash64(_wh_occurred, _wh_amount, cityHash64(_wh_event_type), cityHash64(_wh_payload_hash)), 0) AS _wh_by_content,
   toUInt64(0) AS _wh_by_merge_key
 SELECT _wh_key, if(_wh_has_id, _wh_id, '') AS _wh_own_1, _wh_occurred, _wh_recorded, _wh_version, if(_wh_priced, toString(_wh_amount), ''), _wh_status, _wh_currency, _wh_event_type, '' AS _wh_own_9, '' AS _wh_own_10, '' AS _wh_own_11, _wh_click_id, _wh_payload_hash, toUInt64(0) AS _wh_own_14, CAST(_wh_by_payload AS UInt64) AS _wh_match_0, CAST(_wh_by_click AS UInt64) AS _wh_match_1, CAST(_wh_by_spelling AS UInt64) AS _wh_match_2, CAST(_wh_by_content AS UInt64) AS _wh_match_3, CAST(_wh_by_merge_key AS UInt64) AS _wh_match_4, toUInt8(toUInt8(1)), _wh_stored_status
  FROM dwh.receiver
- PREWHERE (_wh_by_click IN _wh_list_6e87a2e94a983e18 OR _wh_lacks_id) AND NOT ignore({wh4:String}, 1)
+ PREWHERE bitOr(_wh_by_click IN _wh_list_6e87a2e94a983e18, _wh_lacks_id) AND NOT ignore({wh4:String}, 1)
  WHERE (_wh_by_click IN _wh_list_6e87a2e94a983e18 OR _wh_by_content IN _wh_list_72e876eafaffdaf5)
  AND (occurred_at >= toDateTime({wh0:Int64}, 'UTC') AND occurred_at < toDateTime({wh1:Int64}, 'UTC') OR occurred_at < toDateTime({wh2:Int64}, 'UTC') OR occurred_at >= toDateTime({wh3:Int64}, 'UTC'))
  AND NOT ignore({wh4:String}, 1)
@@ -220,10 +220,10 @@ WITH event_id AS _wh_id,
   1 AS _wh_priced,
   toInt64(amount_minor) AS _wh_amount,
   cityHash64(_wh_key, _wh_occurred, _wh_version, cityHash64(_wh_status), _wh_amount, cityHash64(_wh_currency), cityHash64(_wh_event_type), cityHash64(_wh_geo), sender_id, cityHash64(_wh_campaign), cityHash64(_wh_click_id), cityHash64(_wh_payload_hash)) AS _wh_hash,
-  if(notEmpty(payload_hash), cityHash64(lower(_wh_payload_hash)), 0) AS _wh_by_payload,
-  if(notEmpty(click_id), cityHash64(lower(_wh_click_id)), 0) AS _wh_by_click,
+  (cityHash64(lower(_wh_payload_hash)) * (notEmpty(payload_hash))) AS _wh_by_payload,
+  (cityHash64(lower(_wh_click_id)) * (notEmpty(click_id))) AS _wh_by_click,
   replaceAll(lower(trim(BOTH ' \t\r\n"\'{}' FROM event_id)), '-', '') AS _wh_bare_id_0,
-  if(_wh_keyed, cityHash64(trim(LEADING '0' FROM if(endsWith(_wh_bare_id_0, '0') AND position(_wh_bare_id_0, '.') > 0, replaceRegexpOne(_wh_bare_id_0, '\\.0+$', ''), _wh_bare_id_0))), 0) AS _wh_by_spelling,
+  (cityHash64(trim(LEADING '0' FROM if(endsWith(_wh_bare_id_0, '0') AND position(_wh_bare_id_0, '.') > 0, replaceRegexpOne(_wh_bare_id_0, '\\.0+$', ''), _wh_bare_id_0))) * (_wh_keyed)) AS _wh_by_spelling,
   (NOT _wh_keyed OR length(event_id) <= 9 AND lower(event_id) IN ('', '-', 'null', 'none', 'nil', 'nan', 'n/a', 'undefined', 'unknown', '0', '-1') OR reinterpretAsUInt8(event_id) IN (36, 123, 37, 91, 35, 95) AND match(event_id, '^(?:\\$?\\{\\{?[A-Za-z_][\\w. -]{0,28}\\}\\}?|%7[Bb]\\w{1,29}%7[Dd]|\\[[A-Za-z_]\\w{0,28}\\]|#\\w{1,29}#|__\\w{1,29}__|%\\w{1,29}%)$')) AS _wh_lacks_id,
   if(_wh_lacks_id, cityHash64(_wh_occurred, _wh_amount, cityHash64(_wh_event_type), cityHash64(_wh_payload_hash)), 0) AS _wh_by_content,
   toUInt64(0) AS _wh_by_merge_key

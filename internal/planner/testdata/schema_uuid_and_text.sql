@@ -122,10 +122,10 @@ WITH if(empty(ifNull(event_id, toUUID('00000000-0000-0000-0000-000000000000'))),
   1 AS _wh_priced,
   toInt64(amount_minor) AS _wh_amount,
   cityHash64(_wh_key, intDiv(_wh_occurred, 1000000), _wh_version, cityHash64(_wh_status), _wh_amount, cityHash64(_wh_currency), cityHash64(_wh_event_type), cityHash64(_wh_geo), sender_id, cityHash64(_wh_campaign), cityHash64(_wh_click_id), cityHash64(_wh_payload_hash)) AS _wh_hash,
-  if(notEmpty(payload_hash), cityHash64(lower(_wh_payload_hash)), 0) AS _wh_by_payload,
-  if(notEmpty(click_id), cityHash64(lower(_wh_click_id)), 0) AS _wh_by_click,
+  (cityHash64(lower(_wh_payload_hash)) * (notEmpty(payload_hash))) AS _wh_by_payload,
+  (cityHash64(lower(_wh_click_id)) * (notEmpty(click_id))) AS _wh_by_click,
   replaceAll(lower(trim(BOTH ' \t\r\n"\'{}' FROM if(empty(ifNull(event_id, toUUID('00000000-0000-0000-0000-000000000000'))), '', toString(ifNull(event_id, toUUID('00000000-0000-0000-0000-000000000000')))))), '-', '') AS _wh_bare_id_0,
-  if(_wh_keyed, cityHash64(trim(LEADING '0' FROM if(endsWith(_wh_bare_id_0, '0') AND position(_wh_bare_id_0, '.') > 0, replaceRegexpOne(_wh_bare_id_0, '\\.0+$', ''), _wh_bare_id_0))), 0) AS _wh_by_spelling,
+  (cityHash64(trim(LEADING '0' FROM if(endsWith(_wh_bare_id_0, '0') AND position(_wh_bare_id_0, '.') > 0, replaceRegexpOne(_wh_bare_id_0, '\\.0+$', ''), _wh_bare_id_0))) * (_wh_keyed)) AS _wh_by_spelling,
   (NOT _wh_keyed OR NOT notEmpty(ifNull(event_id, toUUID('00000000-0000-0000-0000-000000000000')))) AS _wh_lacks_id,
   if(_wh_lacks_id, cityHash64(intDiv(_wh_occurred, 1000000), _wh_amount, cityHash64(_wh_event_type), cityHash64(_wh_payload_hash)), 0) AS _wh_by_content,
   toUInt64(0) AS _wh_by_merge_key
@@ -159,16 +159,16 @@ WITH if(empty(ifNull(event_id, toUUID('00000000-0000-0000-0000-000000000000'))),
   payload_hash AS _wh_payload_hash,
   1 AS _wh_priced,
   toInt64(amount_minor) AS _wh_amount,
-  if(notEmpty(payload_hash), cityHash64(lower(_wh_payload_hash)), 0) AS _wh_by_payload,
-  if(notEmpty(click_id), cityHash64(lower(_wh_click_id)), 0) AS _wh_by_click,
+  (cityHash64(lower(_wh_payload_hash)) * (notEmpty(payload_hash))) AS _wh_by_payload,
+  (cityHash64(lower(_wh_click_id)) * (notEmpty(click_id))) AS _wh_by_click,
   replaceAll(lower(trim(BOTH ' \t\r\n"\'{}' FROM if(empty(ifNull(event_id, toUUID('00000000-0000-0000-0000-000000000000'))), '', toString(ifNull(event_id, toUUID('00000000-0000-0000-0000-000000000000')))))), '-', '') AS _wh_bare_id_0,
-  if(_wh_keyed, cityHash64(trim(LEADING '0' FROM if(endsWith(_wh_bare_id_0, '0') AND position(_wh_bare_id_0, '.') > 0, replaceRegexpOne(_wh_bare_id_0, '\\.0+$', ''), _wh_bare_id_0))), 0) AS _wh_by_spelling,
+  (cityHash64(trim(LEADING '0' FROM if(endsWith(_wh_bare_id_0, '0') AND position(_wh_bare_id_0, '.') > 0, replaceRegexpOne(_wh_bare_id_0, '\\.0+$', ''), _wh_bare_id_0))) * (_wh_keyed)) AS _wh_by_spelling,
   (NOT _wh_keyed OR NOT notEmpty(ifNull(event_id, toUUID('00000000-0000-0000-0000-000000000000')))) AS _wh_lacks_id,
   if(_wh_lacks_id, cityHash64(intDiv(_wh_occurred, 1000000), _wh_amount, cityHash64(_wh_event_type), cityHash64(_wh_payload_hash)), 0) AS _wh_by_content,
   toUInt64(0) AS _wh_by_merge_key
 SELECT _wh_key, if(_wh_has_id, _wh_id, '') AS _wh_own_1, _wh_occurred, _wh_recorded, _wh_version, if(_wh_priced, toString(_wh_amount), ''), _wh_status, _wh_currency, _wh_event_type, '' AS _wh_own_9, '' AS _wh_own_10, '' AS _wh_own_11, _wh_click_id, _wh_payload_hash, toUInt64(0) AS _wh_own_14, CAST(_wh_by_payload AS UInt64) AS _wh_match_0, CAST(_wh_by_click AS UInt64) AS _wh_match_1, CAST(_wh_by_spelling AS UInt64) AS _wh_match_2, CAST(_wh_by_content AS UInt64) AS _wh_match_3, CAST(_wh_by_merge_key AS UInt64) AS _wh_match_4, toUInt8(toUInt8(1))
  FROM dwh.receiver
- PREWHERE (_wh_by_click IN _wh_list_6e87a2e94a983e18 OR _wh_lacks_id) AND NOT ignore({wh4:String}, 1)
+ PREWHERE bitOr(_wh_by_click IN _wh_list_6e87a2e94a983e18, _wh_lacks_id) AND NOT ignore({wh4:String}, 1)
  WHERE (_wh_by_click IN _wh_list_6e87a2e94a983e18 OR _wh_by_content IN _wh_list_72e876eafaffdaf5)
  AND (occurred_at >= toDateTime64({wh0:Int64}, 6, 'UTC') AND occurred_at < toDateTime64({wh1:Int64}, 6, 'UTC') OR occurred_at < toDateTime64({wh2:Int64}, 6, 'UTC') OR occurred_at >= toDateTime64({wh3:Int64}, 6, 'UTC') OR isNull(occurred_at))
  AND NOT ignore({wh4:String}, 1)
@@ -202,10 +202,10 @@ WITH if(empty(ifNull(event_id, toUUID('00000000-0000-0000-0000-000000000000'))),
   1 AS _wh_priced,
   toInt64(amount_minor) AS _wh_amount,
   cityHash64(_wh_key, intDiv(_wh_occurred, 1000000), _wh_version, cityHash64(_wh_status), _wh_amount, cityHash64(_wh_currency), cityHash64(_wh_event_type), cityHash64(_wh_geo), sender_id, cityHash64(_wh_campaign), cityHash64(_wh_click_id), cityHash64(_wh_payload_hash)) AS _wh_hash,
-  if(notEmpty(payload_hash), cityHash64(lower(_wh_payload_hash)), 0) AS _wh_by_payload,
-  if(notEmpty(click_id), cityHash64(lower(_wh_click_id)), 0) AS _wh_by_click,
+  (cityHash64(lower(_wh_payload_hash)) * (notEmpty(payload_hash))) AS _wh_by_payload,
+  (cityHash64(lower(_wh_click_id)) * (notEmpty(click_id))) AS _wh_by_click,
   replaceAll(lower(trim(BOTH ' \t\r\n"\'{}' FROM if(empty(ifNull(event_id, toUUID('00000000-0000-0000-0000-000000000000'))), '', toString(ifNull(event_id, toUUID('00000000-0000-0000-0000-000000000000')))))), '-', '') AS _wh_bare_id_0,
-  if(_wh_keyed, cityHash64(trim(LEADING '0' FROM if(endsWith(_wh_bare_id_0, '0') AND position(_wh_bare_id_0, '.') > 0, replaceRegexpOne(_wh_bare_id_0, '\\.0+$', ''), _wh_bare_id_0))), 0) AS _wh_by_spelling,
+  (cityHash64(trim(LEADING '0' FROM if(endsWith(_wh_bare_id_0, '0') AND position(_wh_bare_id_0, '.') > 0, replaceRegexpOne(_wh_bare_id_0, '\\.0+$', ''), _wh_bare_id_0))) * (_wh_keyed)) AS _wh_by_spelling,
   (NOT _wh_keyed OR NOT notEmpty(ifNull(event_id, toUUID('00000000-0000-0000-0000-000000000000')))) AS _wh_lacks_id,
   if(_wh_lacks_id, cityHash64(intDiv(_wh_occurred, 1000000), _wh_amount, cityHash64(_wh_event_type), cityHash64(_wh_payload_hash)), 0) AS _wh_by_content,
   toUInt64(0) AS _wh_by_merge_key

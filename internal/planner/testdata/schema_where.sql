@@ -118,10 +118,10 @@ WITH toString((toUInt64(raw))) AS _wh_id,
   1 AS _wh_priced,
   toInt64(amount_minor) AS _wh_amount,
   cityHash64(_wh_key, _wh_occurred, _wh_version, cityHash64(_wh_status), _wh_amount, cityHash64(_wh_currency), cityHash64(_wh_event_type), cityHash64(_wh_geo), sender_id, cityHash64(_wh_campaign), cityHash64(_wh_click_id), cityHash64(_wh_payload_hash)) AS _wh_hash,
-  if(notEmpty(payload_hash), cityHash64(lower(_wh_payload_hash)), 0) AS _wh_by_payload,
-  if(notEmpty(click_id), cityHash64(lower(_wh_click_id)), 0) AS _wh_by_click,
+  (cityHash64(lower(_wh_payload_hash)) * (notEmpty(payload_hash))) AS _wh_by_payload,
+  (cityHash64(lower(_wh_click_id)) * (notEmpty(click_id))) AS _wh_by_click,
   replaceAll(lower(trim(BOTH ' \t\r\n"\'{}' FROM toString((toUInt64(raw))))), '-', '') AS _wh_bare_id_0,
-  if(_wh_keyed, cityHash64(trim(LEADING '0' FROM if(endsWith(_wh_bare_id_0, '0') AND position(_wh_bare_id_0, '.') > 0, replaceRegexpOne(_wh_bare_id_0, '\\.0+$', ''), _wh_bare_id_0))), 0) AS _wh_by_spelling,
+  (cityHash64(trim(LEADING '0' FROM if(endsWith(_wh_bare_id_0, '0') AND position(_wh_bare_id_0, '.') > 0, replaceRegexpOne(_wh_bare_id_0, '\\.0+$', ''), _wh_bare_id_0))) * (_wh_keyed)) AS _wh_by_spelling,
   (NOT _wh_keyed OR (toUInt64(raw)) IN (0, -1)) AS _wh_lacks_id,
   if(_wh_lacks_id, cityHash64(_wh_occurred, _wh_amount, cityHash64(_wh_event_type), cityHash64(_wh_payload_hash)), 0) AS _wh_by_content,
   toUInt64(0) AS _wh_by_merge_key
@@ -153,10 +153,10 @@ WITH toString((toUInt64OrZero(raw))) AS _wh_id,
   payload_hash AS _wh_payload_hash,
   1 AS _wh_priced,
   toInt64(amount_minor) AS _wh_amount,
-  if(notEmpty(payload_hash), cityHash64(lower(_wh_payload_hash)), 0) AS _wh_by_payload,
-  if(notEmpty(click_id), cityHash64(lower(_wh_click_id)), 0) AS _wh_by_click,
+  (cityHash64(lower(_wh_payload_hash)) * (notEmpty(payload_hash))) AS _wh_by_payload,
+  (cityHash64(lower(_wh_click_id)) * (notEmpty(click_id))) AS _wh_by_click,
   replaceAll(lower(trim(BOTH ' \t\r\n"\'{}' FROM toString((toUInt64OrZero(raw))))), '-', '') AS _wh_bare_id_0,
-  if(_wh_keyed, cityHash64(trim(LEADING '0' FROM if(endsWith(_wh_bare_id_0, '0') AND position(_wh_bare_id_0, '.') > 0, replaceRegexpOne(_wh_bare_id_0, '\\.0+$', ''), _wh_bare_id_0))), 0) AS _wh_by_spelling,
+  (cityHash64(trim(LEADING '0' FROM if(endsWith(_wh_bare_id_0, '0') AND position(_wh_bare_id_0, '.') > 0, replaceRegexpOne(_wh_bare_id_0, '\\.0+$', ''), _wh_bare_id_0))) * (_wh_keyed)) AS _wh_by_spelling,
   (NOT _wh_keyed OR (toUInt64OrZero(raw)) IN (0, -1)) AS _wh_lacks_id,
   if(_wh_lacks_id, cityHash64(_wh_occurred, _wh_amount, cityHash64(_wh_event_type), cityHash64(_wh_payload_hash)), 0) AS _wh_by_content,
   toUInt64(0) AS _wh_by_merge_key
@@ -164,7 +164,7 @@ SELECT _wh_key, if(_wh_has_id, _wh_id, '') AS _wh_own_1, _wh_occurred, _wh_recor
  FROM dwh.receiver
  WHERE (_wh_by_click IN _wh_list_6e87a2e94a983e18 OR _wh_by_content IN _wh_list_72e876eafaffdaf5)
  AND (((toDateTime(occurred)) >= toDateTime({wh0:Int64}, 'UTC') AND (toDateTime(occurred)) < toDateTime({wh1:Int64}, 'UTC') OR (toDateTime(occurred)) < toDateTime({wh2:Int64}, 'UTC') OR (toDateTime(occurred)) >= toDateTime({wh3:Int64}, 'UTC')) OR (occurred < toDateTime(31536000, 'UTC') OR occurred >= toDateTime(4102444800, 'UTC')) AND identity(((toDateTime(occurred)) >= toDateTime({wh0:Int64}, 'UTC') AND (toDateTime(occurred)) < toDateTime({wh1:Int64}, 'UTC') OR (toDateTime(occurred)) < toDateTime({wh2:Int64}, 'UTC') OR (toDateTime(occurred)) >= toDateTime({wh3:Int64}, 'UTC'))))
- AND (_wh_by_click IN _wh_list_6e87a2e94a983e18 OR _wh_lacks_id)
+ AND bitOr(_wh_by_click IN _wh_list_6e87a2e94a983e18, _wh_lacks_id)
  LIMIT 3 BY if(_wh_by_click IN _wh_list_6e87a2e94a983e18, _wh_by_click, 0), if(_wh_by_content IN _wh_list_72e876eafaffdaf5, _wh_by_content, 0) SETTINGS apply_deleted_mask = 0;
 
 -- trace: task=trace side=receiver spread=false no_projections=false
@@ -193,10 +193,10 @@ WITH toString((toUInt64(raw))) AS _wh_id,
   1 AS _wh_priced,
   toInt64(amount_minor) AS _wh_amount,
   cityHash64(_wh_key, _wh_occurred, _wh_version, cityHash64(_wh_status), _wh_amount, cityHash64(_wh_currency), cityHash64(_wh_event_type), cityHash64(_wh_geo), sender_id, cityHash64(_wh_campaign), cityHash64(_wh_click_id), cityHash64(_wh_payload_hash)) AS _wh_hash,
-  if(notEmpty(payload_hash), cityHash64(lower(_wh_payload_hash)), 0) AS _wh_by_payload,
-  if(notEmpty(click_id), cityHash64(lower(_wh_click_id)), 0) AS _wh_by_click,
+  (cityHash64(lower(_wh_payload_hash)) * (notEmpty(payload_hash))) AS _wh_by_payload,
+  (cityHash64(lower(_wh_click_id)) * (notEmpty(click_id))) AS _wh_by_click,
   replaceAll(lower(trim(BOTH ' \t\r\n"\'{}' FROM toString((toUInt64(raw))))), '-', '') AS _wh_bare_id_0,
-  if(_wh_keyed, cityHash64(trim(LEADING '0' FROM if(endsWith(_wh_bare_id_0, '0') AND position(_wh_bare_id_0, '.') > 0, replaceRegexpOne(_wh_bare_id_0, '\\.0+$', ''), _wh_bare_id_0))), 0) AS _wh_by_spelling,
+  (cityHash64(trim(LEADING '0' FROM if(endsWith(_wh_bare_id_0, '0') AND position(_wh_bare_id_0, '.') > 0, replaceRegexpOne(_wh_bare_id_0, '\\.0+$', ''), _wh_bare_id_0))) * (_wh_keyed)) AS _wh_by_spelling,
   (NOT _wh_keyed OR (toUInt64(raw)) IN (0, -1)) AS _wh_lacks_id,
   if(_wh_lacks_id, cityHash64(_wh_occurred, _wh_amount, cityHash64(_wh_event_type), cityHash64(_wh_payload_hash)), 0) AS _wh_by_content,
   toUInt64(0) AS _wh_by_merge_key
