@@ -37,9 +37,12 @@ func (r *replyReader) ruleRow(row *digestfile.Row, inFilter bool) classify.Match
 	return c
 }
 
+// searchedEvents bounds the keys that Go holds for one search of a reply.
+const searchedEvents = 250_000
+
 // searchReply is the search of a drill, with a reply's rows in place of the receiver's table.
 func (r *replyReader) searchReply(ctx context.Context, events *spool.Sorter) error {
-	return search.InParts(events, min(search.SearchedEvents, r.Memory/search.LookUpBytes), func(part *spool.Sorter) error {
+	return search.InParts(events, uint64(search.BatchSize(r.Plan, r.Memory, searchedEvents)), func(part *spool.Sorter) error {
 		s := &replySearch{replyReader: r, index: classify.NewIndex(r.Rules, r.View.Margin), senderSpan: r.View.Far(), unasked: map[string]bool{}}
 		for _, step := range []func(context.Context, *spool.Sorter) error{s.readReceiver, s.readSender} {
 			if err := step(ctx, part); err != nil {

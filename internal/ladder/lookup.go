@@ -22,7 +22,7 @@ const (
 )
 
 // BatchSize is the most keys that one query may ask for.
-func (d *Session) BatchSize() int { return int(min(maxBatch, d.Memory/search.LookUpBytes)) }
+func (d *Session) BatchSize() int { return search.BatchSize(d.Plan, d.Memory, maxBatch) }
 
 // lookUp fetches every row of the candidates and classifies them.
 func (l *EventList) lookUp(ctx context.Context, candidates *candidateKeys) error {

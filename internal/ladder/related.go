@@ -51,7 +51,7 @@ func (w *Checker) Related(ctx context.Context, keys *ExaminedKeys, covered []rec
 	err := w.inLessMemory(ctx, func(memory uint64) error {
 		s.sums = map[time.Time]uint64{}
 		for _, side := range recon.BothSides {
-			if err := s.searchSide(ctx, side, *spans.Of(side), int(min(maxBatch, memory/search.LookUpBytes))); err != nil {
+			if err := s.searchSide(ctx, side, *spans.Of(side), search.BatchSize(w.plan, memory, maxBatch)); err != nil {
 				return err
 			}
 		}

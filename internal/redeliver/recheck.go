@@ -47,7 +47,7 @@ func NewRechecker(ctx context.Context, conns exec.Conns, pair config.Pair, windo
 
 // BatchSize is the most events that one Look may take.
 func (l *Rechecker) BatchSize() int {
-	return int(min(maxRechecked, l.conns.Sender.Memory()/search.LookUpBytes, l.conns.Receiver.Memory()/search.LookUpBytes))
+	return search.BatchSize(l.Plan, min(l.conns.Sender.Memory(), l.conns.Receiver.Memory()), maxRechecked)
 }
 
 // Loading finds the receiver's newest row up to ceiling, and counts what the sender sent between that and due.

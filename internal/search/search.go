@@ -18,8 +18,8 @@ import (
 )
 
 const (
-	// SearchedEvents bounds the keys that Go holds for one search.
-	SearchedEvents = 500_000
+	// searchedEvents bounds the keys that Go holds for one search.
+	searchedEvents = 500_000
 	// IndexedRows bounds the rows that it holds. A search that finds more is done again in smaller parts.
 	IndexedRows = 120_000
 )
@@ -135,7 +135,7 @@ func (s *Searcher) Ask(ctx context.Context, events []Target) ([]Result, error) {
 
 // Run answers each of a sorter's events under its key.
 func (s *Searcher) Run(ctx context.Context, events *spool.Sorter, visit func(key []byte, found Result) error) error {
-	size, answer := min(SearchedEvents, s.Memory/LookUpBytes), s.answerPart
+	size, answer := uint64(BatchSize(s.Plan, s.Memory, searchedEvents)), s.answerPart
 	if conns := s.Trail.Conns; len(conns.Later)+len(conns.Earlier) > 0 {
 		size, answer = min(size, stagedEvents), s.answerWithStages
 	}
@@ -221,6 +221,3 @@ func (s *Searcher) cannotProve(e *Target, unprovable []recon.UnprovableSpan) rec
 	}
 	return ""
 }
-
-// LookUpBytes is what a key costs the server in the most expensive query by keys.
-const LookUpBytes = 1024
