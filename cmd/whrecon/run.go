@@ -126,7 +126,7 @@ func (s *jobRunner) runPairs(ctx context.Context, names []string) (err error) {
 		if err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", pair.Name, err))
 		}
-		s.log.Info("finished", "pair", pair.Name, "failed", m.Failed, "seconds", m.Duration.Round(time.Millisecond).Seconds(),
+		s.log.Info("finished", "pair", pair.Name, "failed", m.Failed, "seconds", float64(m.Duration.Milliseconds())/1000,
 			"verified_until", m.VerifiedUntil, "affected", m.Affected, "alerting", m.Alerting, "muted", m.Muted)
 		measured = append(measured, m)
 	}
