@@ -70,6 +70,7 @@ func Connect(ctx context.Context, warehouse config.Warehouse) (*Conn, error) {
 	if !c.http {
 		options.DialContext = nativeDialer(options, warehouse.StallTimeout)
 	}
+	options.DialStrategy = dialWithoutQueryID
 	options.TransportFunc = func(t *http.Transport) (http.RoundTripper, error) { return transport{t}, nil }
 	c.db, err = clickhouse.Open(options)
 	if err != nil {

@@ -24,6 +24,12 @@ type transport struct{ next *http.Transport }
 // running is the context key under which a request finds its query.
 type running struct{}
 
+// dialWithoutQueryID keeps a query's ID from the hello that opens a connection for it.
+// The server may still list the hello when the query comes, and would refuse the ID.
+func dialWithoutQueryID(ctx context.Context, id int, options *clickhouse.Options, dial clickhouse.Dial) (clickhouse.DialResult, error) {
+	return clickhouse.DefaultDialStrategy(clickhouse.Context(ctx, clickhouse.WithQueryID("")), id, options, dial)
+}
+
 func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	request = request.Clone(request.Context())
 	values := request.URL.Query()

@@ -94,6 +94,22 @@ func behindGateway(t *testing.T, dsn string, edit func(*http.Response)) string {
 	return u.String()
 }
 
+// The server refuses an ID while it still lists a query with it, which can outlast the answer.
+func TestANewConnectionDoesNotUseTheQuerysID(t *testing.T) {
+	t.Parallel()
+	var requests atomic.Int32
+	c := connect(t, behindGateway(t, testenv.ClickHouse(t).ReaderHTTPDSN, func(*http.Response) { requests.Add(1) }), config.Warehouse{})
+	// An unread answer keeps the first connection busy.
+	unread, err := c.db.Query(t.Context(), "SELECT number FROM numbers(1000000)")
+	must(t, err)
+	defer unread.Close()
+	_, err = keys(t.Context(), c, threeBlocks)
+	must(t, err)
+	if requests.Load() != 1 {
+		t.Errorf("%d requests had the query's ID", requests.Load())
+	}
+}
+
 // A proxy that speaks HTTP/1.0 to the server cannot tell a cut from the end, and passes either on as whole.
 func TestAnswerThatAProxyEndsCleanlyIsNotWhole(t *testing.T) {
 	t.Parallel()
