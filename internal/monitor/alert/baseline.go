@@ -31,6 +31,8 @@ type baseline struct {
 type pairNormal struct {
 	normal
 	known bool
+	// among is how many events it was measured on.
+	among float64
 }
 
 // of returns the pair's normal for a kind of finding, before any ceiling.
@@ -41,7 +43,7 @@ func (b *baseline) of(kind recon.Kind) pairNormal {
 			return pairNormal{}
 		}
 		week, lastDay := estimate(counts), estimate(counts[:leastHours])
-		return pairNormal{normal{max(week.share, lastDay.share), week.spread}, true}
+		return pairNormal{normal{max(week.share, lastDay.share), week.spread}, true, pooled(counts).size()}
 	})
 }
 

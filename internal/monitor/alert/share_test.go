@@ -96,6 +96,28 @@ func TestEverySingleLossInACleanPair(t *testing.T) {
 	}
 }
 
+// Among a thousand values that lose one event in 500, some lose none for two days and five on the third.
+func TestAValuesCleanDaysMayBeLuck(t *testing.T) {
+	for _, tc := range []struct {
+		name           string
+		values         int
+		hours          int
+		lostEach, want uint64
+	}{
+		{"five in a day", 1000, 5, 1, 0},
+		{"five in an hour", 1000, 1, 5, 1},
+		{"one in each hour of a day", 1000, day, 1, 1},
+		{"five in a day, in a pair that is not split", 0, 5, 1, 1},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			j := newJob()
+			j.policy.Values = tc.values
+			j.repeat(start, lost(0, 20)).repeat(tc.hours, lost(tc.lostEach, 20)).repeat(day-tc.hours, lost(0, 20))
+			same(t, tc.want, uint64(len(j.incidents)))
+		})
+	}
+}
+
 func TestManySegmentsRaiseTheBar(t *testing.T) {
 	usual, unlucky := after(start, lost(30, 10_000)), geo("KZ", 14, 300)
 	usual.fork().repeat(1, hourOf(unlucky, geo("DE", 900, 300_000))).wantLast(t, "KZ")
