@@ -128,7 +128,7 @@ image-engine:
 # See docs/figures.md. BESIDE is the path of another build, to measure in the same run.
 bench: bench-drills bench-job
 
-# Every case, at sizes that take about five minutes.
+# Every case, at sizes that take under five minutes.
 bench-quick:
 	$(MAKE) bench BENCHFLAGS="-rows 1200000 -small 500000 -runs 1 $(BENCHFLAGS)" JOBFLAGS="-days 4 -runs 3 $(JOBFLAGS)"
 
