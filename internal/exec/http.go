@@ -24,8 +24,8 @@ type transport struct{ next *http.Transport }
 // running is the context key under which a request finds its query.
 type running struct{}
 
-// dialWithoutQueryID keeps a query's ID from the hello that opens a connection for it.
-// The server may still list the hello when the query comes, and would refuse the ID.
+// dialWithoutQueryID opens a connection whose hello does not carry the ID of the query that waits for it.
+// The server may still list the hello when that query comes, and would refuse a second use of the ID.
 func dialWithoutQueryID(ctx context.Context, id int, options *clickhouse.Options, dial clickhouse.Dial) (clickhouse.DialResult, error) {
 	return clickhouse.DefaultDialStrategy(clickhouse.Context(ctx, clickhouse.WithQueryID("")), id, options, dial)
 }

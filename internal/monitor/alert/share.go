@@ -24,7 +24,7 @@ const (
 func (e *evaluator) test(s *sample, c count, usual normal, late, chance float64) Reason {
 	known := e.baseline.of(s.kind).known
 	r := Reason{Rule: Share, Window: s.Window, Kind: s.kind, Events: c.events, Among: c.among, FixedThresholds: !known, LateShare: rounded(late)}
-	limit := e.allowed(s.kind, usual, e.mostNormal(s.kind)).plusLate(late).surprising(c.size(), chance)
+	limit := e.normalForLimit(s.kind, usual, e.mostNormal(s.kind)).plusLate(late).surprising(c.size(), chance)
 	if isLoss(s.kind) {
 		// One hour may swing above the ceiling, but a day may not.
 		ceiling := normal{e.Thresholds.Ceiling(), noSpread}
@@ -42,15 +42,18 @@ func (e *evaluator) test(s *sample, c count, usual normal, late, chance float64)
 	return r
 }
 
-// allowed is the normal that a limit is drawn from, with its share capped. Among many small
-// values some have had no finding by luck alone, so a value's baseline counts as having at least one.
-func (e *evaluator) allowed(kind recon.Kind, usual normal, highest float64) normal {
-	seen := e.earlier.of(kind)
-	if !seen.known {
-		seen = e.baseline.of(kind)
-	}
-	if e.Values > 1 && seen.known && usual.share == 0 {
-		usual = normal{1 / seen.among, leastSpread + 1}
+// normalForLimit caps a normal's share at highest. In a split pair it first replaces a share of zero
+// by that of one finding, since among many small values some have had none by luck alone.
+func (e *evaluator) normalForLimit(kind recon.Kind, usual normal, highest float64) normal {
+	if e.Values > 1 && usual.share == 0 {
+		seen := e.earlier.of(kind)
+		if !seen.known {
+			seen = e.baseline.of(kind)
+		}
+		if seen.known {
+			// This is the spread that estimate gives for one finding in a calm week.
+			usual = normal{1 / seen.among, leastSpread + 1}
+		}
 	}
 	usual.share = min(usual.share, highest)
 	return usual
@@ -290,7 +293,7 @@ func (e *evaluator) judgeCeiling(last *Hour) {
 	chance := normal{share: min(ceiling/4, late)}.plusLate(late).surprising(all.size(), e.falseChance())
 	if e.Values > 1 {
 		// Among many small values, some pass the ceiling each day by chance. A loss that lasts soon passes this limit too.
-		usual := e.allowed(worst.kind, e.normalOf(worst.kind, ""), ceiling/2)
+		usual := e.normalForLimit(worst.kind, e.normalOf(worst.kind, ""), ceiling/2)
 		chance = max(chance, usual.plusLate(late).surprising(all.size(), e.falseChance()))
 	}
 	r := Reason{
